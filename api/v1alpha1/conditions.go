@@ -15,12 +15,16 @@ const (
 	ConditionInvalidTarget = "InvalidTarget"
 	// ConditionWatchFailed means that the target cannot be read now.
 	ConditionWatchFailed = "WatchFailed"
-	// ConditionDegraded means that some operation may be missing from the records. It leaves Ready alone.
+	// ConditionDegraded means that some operation may be missing from the records. It does not affect Ready.
+	// If status.degradedNamespaces is set, it applies only to the subjects in those namespaces.
 	ConditionDegraded = "Degraded"
+	// ConditionPodsUnknown means that the ruleset finds an operation's nodes from its pods, and the watch on pods is
+	// forbidden, broken or behind. Those operations then have no status.nodes. It does not affect Ready or Degraded.
+	ConditionPodsUnknown = "PodsUnknown"
 )
 
-// ConditionStalled on an OperationRuleSet marks what only an edit can mend.
-// On an InFlightOperation it is True once the operation has outlasted stallAfter.
+// ConditionStalled on an OperationRuleSet marks an error that only an edit can fix.
+// On an InFlightOperation it is True once the operation has run for longer than stallAfter.
 const ConditionStalled = "Stalled"
 
 // Condition types of an InFlightOperation, beside ConditionStalled. All three are always present.
@@ -35,7 +39,7 @@ const (
 const (
 	// ReasonWatching goes with Ready=True: the target is synced.
 	ReasonWatching = "Watching"
-	// ReasonTargetAbsent goes with Ready=True: an optional target is served in no version.
+	// ReasonTargetAbsent goes with Ready=True: the target is optional, and the cluster does not serve it in any version.
 	ReasonTargetAbsent = "TargetAbsent"
 	// ReasonValid goes with Validated=True.
 	ReasonValid = "Valid"
@@ -43,9 +47,9 @@ const (
 	ReasonSyncing = "Syncing"
 	// ReasonInvalidRule means that some part of the spec does not compile.
 	ReasonInvalidRule = "InvalidRule"
-	// ReasonTargetNotFound means that a required target is served in no version.
+	// ReasonTargetNotFound means that the target is required, and the cluster does not serve it in any version.
 	ReasonTargetNotFound = "TargetNotFound"
-	// ReasonTargetMisnamed means that the target has an illegal name, or one such as a singular that is not the resource's own.
+	// ReasonTargetMisnamed means that the target's name is invalid, or is an alias of the resource, such as its singular.
 	ReasonTargetMisnamed = "TargetMisnamed"
 	// ReasonVersionNotServed means that the target is served in other versions only.
 	ReasonVersionNotServed = "VersionNotServed"
@@ -61,4 +65,10 @@ const (
 	ReasonEvaluationFailed = "EvaluationFailed"
 	// ReasonTooManyOperations goes with Degraded: MAX_ACTIVE_IFOS is reached.
 	ReasonTooManyOperations = "TooManyOperations"
+	// ReasonNotRecorded goes with Degraded: the write of some InFlightOperation was rejected, or is overdue.
+	ReasonNotRecorded = "NotRecorded"
+	// ReasonWatchBehind goes with Degraded or PodsUnknown: a watch is open, and could not be proven current.
+	ReasonWatchBehind = "WatchBehind"
+	// ReasonUnknownField goes with InvalidRule: the spec has a field that the running operator does not know.
+	ReasonUnknownField = "UnknownField"
 )

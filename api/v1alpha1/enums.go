@@ -17,9 +17,9 @@ type Class string
 const (
 	// ClassWorking means that something is changing now, even if degraded.
 	ClassWorking Class = "Working"
-	// ClassWaiting is held for a person or another object.
+	// ClassWaiting means that the operation is waiting for a person or another object.
 	ClassWaiting Class = "Waiting"
-	// ClassFailing is stuck on a fault.
+	// ClassFailing means that the operation is stuck on a fault.
 	ClassFailing Class = "Failing"
 	// ClassSteady is a lasting state.
 	ClassSteady Class = "Steady"
@@ -35,9 +35,9 @@ func Classes() []Class {
 type Outcome string
 
 const (
-	// OutcomeSucceeded is a verdict of the outcome expression.
+	// OutcomeSucceeded means that the outcome expression returned "Succeeded".
 	OutcomeSucceeded Outcome = "Succeeded"
-	// OutcomeFailed is a verdict of the outcome expression.
+	// OutcomeFailed means that the outcome expression returned "Failed".
 	OutcomeFailed Outcome = "Failed"
 	// OutcomeSuperseded means that another operation displaced this one.
 	OutcomeSuperseded Outcome = "Superseded"
@@ -45,7 +45,7 @@ const (
 	OutcomeSubjectDeleted Outcome = "SubjectDeleted"
 	// OutcomeUntracked means that no rule covers the operation any more.
 	OutcomeUntracked Outcome = "Untracked"
-	// OutcomeEnded means that the rules stopped matching and gave no verdict.
+	// OutcomeEnded means that the rules stopped matching, and no outcome expression gave a result.
 	OutcomeEnded Outcome = "Ended"
 )
 

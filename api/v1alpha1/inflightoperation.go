@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// InFlightOperation records one operation on one subject. Only the operator writes it,
-// so it has no status subresource and one request creates it whole.
+// InFlightOperation records one operation on one object, which is called its subject.
+// Only the operator writes it, so it has no status subresource, and one request creates both spec and status.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,shortName=ifo;ifos
@@ -29,6 +29,7 @@ import (
 // +kubebuilder:printcolumn:name="Class",type=string,priority=1,JSONPath=`.status.class`
 // +kubebuilder:printcolumn:name="Outcome",type=string,priority=1,JSONPath=`.status.outcome`
 // +kubebuilder:printcolumn:name="Nodes",type=string,priority=1,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name="Cause",type=string,priority=1,JSONPath=`.status.cause`
 type InFlightOperation struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -57,7 +58,7 @@ type InFlightOperationSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	Operation string `json:"operation"`
 
-	// RuleSet is the first, by name, of the rulesets that detect the operation.
+	// RuleSet is the ruleset that detects the operation. If several do, it is the first in alphabetical order.
 	// +optional
 	RuleSet string `json:"ruleSet,omitempty"`
 
@@ -84,11 +85,11 @@ type Subject struct {
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 
-	// UID tells the subject from an earlier or later one of the same name.
+	// UID distinguishes the subject from an earlier or later object with the same name.
 	// +optional
 	UID types.UID `json:"uid,omitempty"`
 
-	// OwnerReferences are the subject's own.
+	// OwnerReferences are copied from the subject.
 	// +listType=atomic
 	// +optional
 	OwnerReferences []metav1.OwnerReference `json:"ownerReferences,omitempty"`
@@ -96,7 +97,7 @@ type Subject struct {
 
 // Parent names the object that a subject belongs under.
 type Parent struct {
-	// Group is the API group; empty is the core group, or not stated.
+	// Group is the API group. It is empty for the core group, or if the rule does not give one.
 	// +optional
 	Group string `json:"group,omitempty"`
 
@@ -121,11 +122,11 @@ type InFlightOperationStatus struct {
 	// +optional
 	Class Class `json:"class,omitempty"`
 
-	// Started is when the subject says the operation began, or else when it was first seen.
+	// Started is the start time that the subject reports. If it reports none, it is when the operation was first seen.
 	// +optional
 	Started *metav1.Time `json:"started,omitempty"`
 
-	// LastDetected is when a rule last matched. It is written only along with another change.
+	// LastDetected is when a rule last matched. It is updated only when another field changes.
 	// +optional
 	LastDetected *metav1.Time `json:"lastDetected,omitempty"`
 
@@ -152,16 +153,39 @@ type InFlightOperationStatus struct {
 	// +optional
 	Progress *int32 `json:"progress,omitempty"`
 
-	// Nodes names the nodes involved. An empty list is none; absent is unknown.
+	// Nodes names the nodes involved. An empty list means no nodes; if the field is absent, the nodes are unknown.
+	// A Completed operation lists every node that it involved.
 	// +listType=atomic
 	// +optional
 	Nodes []string `json:"nodes,omitzero"`
+
+	// PartialNodes names the nodes known to be involved when the full list is unknown. It is set only when `nodes` is absent.
+	// +listType=atomic
+	// +optional
+	PartialNodes []string `json:"partialNodes,omitempty"`
+
+	// FormerNodes names the nodes that an Active operation involved earlier and has left. It does not block them.
+	// +listType=atomic
+	// +optional
+	FormerNodes []string `json:"formerNodes,omitempty"`
 
 	// ClusterWide marks an operation that concerns every node.
 	// +optional
 	ClusterWide bool `json:"clusterWide,omitempty"`
 
-	// Parent is the object that the subject belongs under, where its ownerReferences do not say.
+	// Drains marks an operation that takes nodes down itself, or waits for nodes to be taken down.
+	// +optional
+	Drains bool `json:"drains,omitempty"`
+
+	// Interruptible is true while the subject has the annotation `ifo.kubevirt.io/interruptible: "true"`. Such an operation never blocks.
+	// +optional
+	Interruptible bool `json:"interruptible,omitempty"`
+
+	// Cause says why one of the operation's pods is not running.
+	// +optional
+	Cause string `json:"cause,omitempty"`
+
+	// Parent is the object that the subject belongs to, for a subject whose ownerReferences do not name it.
 	// +optional
 	Parent *Parent `json:"parent,omitempty"`
 
@@ -180,7 +204,7 @@ type InFlightOperationStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
-// Active reports whether the operation is in flight. One with no phase is.
+// Active reports whether the operation is in flight. An empty phase counts as Active.
 func (o *InFlightOperation) Active() bool {
 	return o.Status.Phase != PhaseCompleted
 }

@@ -38,15 +38,15 @@ const (
 	CorrelationRoleChild = "child"
 )
 
-// AnnotationRuleSetLabels lists, with commas between them, the keys of an InFlightOperation's labels
-// that came from its ruleset. It is how the operator tells them from other people's.
+// AnnotationRuleSetLabels is a comma-separated list of the keys of an InFlightOperation's labels that came from its ruleset.
+// The operator uses it to distinguish those labels from labels that others added.
 const AnnotationRuleSetLabels = Group + "/ruleset-labels"
 
-// AnnotationOperatorVersion on the heartbeat Lease is the version of the operator that renews it.
-const AnnotationOperatorVersion = Group + "/operator-version"
+// AnnotationInterruptible is set to "true" on a subject whose operations a reboot may interrupt. They are recorded, and never block.
+const AnnotationInterruptible = Group + "/interruptible"
 
-// LabelValue returns value if it is a legal label value. Otherwise it returns
-// a legal one: what can be kept of its beginning, then a hash of all of it.
+// LabelValue returns value if it is a valid label value.
+// Otherwise it returns a valid prefix followed by a hash of the whole value.
 func LabelValue(value string) string {
 	if len(value) <= validation.LabelValueMaxLength && len(validation.IsValidLabelValue(value)) == 0 {
 		return value

@@ -40,25 +40,25 @@ type OperationRuleSetList struct {
 	Items []OperationRuleSet `json:"items"`
 }
 
-// OperationRuleSetSpec has no defaults, so that a synced manifest reads back unchanged.
+// OperationRuleSetSpec holds the target and its rules. The API server fills in no defaults, so GitOps tools see no drift.
 type OperationRuleSetSpec struct {
 	// Component names the product that the target belongs to.
 	// +optional
 	Component string `json:"component,omitempty"`
 
-	// Target is the resource whose objects are the subjects.
+	// Target is the resource to watch. The rules are evaluated on each of its objects, which are called subjects.
 	Target Target `json:"target"`
 
-	// Optional allows the target to be absent: served in no version at all.
+	// Optional keeps the ruleset Ready when the cluster does not serve the target in any version.
 	// +optional
 	Optional bool `json:"optional,omitempty"`
 
-	// Namespaces limits the subjects; empty means all. It has no effect on a cluster-scoped target.
+	// Namespaces limits the ruleset to subjects in these namespaces; empty means all. It has no effect on a cluster-scoped target.
 	// +listType=atomic
 	// +optional
 	Namespaces []string `json:"namespaces,omitempty"`
 
-	// Selector limits the subjects by their labels.
+	// Selector limits the ruleset to subjects whose labels match.
 	// +optional
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 
@@ -76,19 +76,20 @@ type OperationRuleSetSpec struct {
 	// +optional
 	Variables []Variable `json:"variables,omitempty"`
 
-	// NodesExpression gives the names of the nodes involved: `[]` is none, and no value is unknown.
+	// NodesExpression gives the names of the nodes involved. `[]` means no nodes; if it gives no value, the nodes are unknown.
+	// It is the default for every rule.
 	// +optional
 	NodesExpression string `json:"nodesExpression,omitempty"`
 
-	// ParentExpression gives `{group, kind, name, namespace}` of the subject's parent, where
-	// ownerReferences do not say. Without a `namespace` key it is the subject's own.
+	// ParentExpression gives `{group, kind, name, namespace}` of the subject's parent, for subjects whose ownerReferences do
+	// not name it. `namespace` defaults to the subject's namespace.
 	// +optional
 	ParentExpression string `json:"parentExpression,omitempty"`
 
 	// RuleDetails at this level are the defaults for every rule.
 	RuleDetails `json:",inline"`
 
-	// Rules each detect one operation. Of several that name the same one, the first to match supplies the details.
+	// Rules each detect one operation. If several rules name the same operation, the first that matches supplies the details.
 	// +kubebuilder:validation:MinItems=1
 	// +listType=atomic
 	Rules []Rule `json:"rules"`
@@ -121,7 +122,7 @@ type Rule struct {
 	// +kubebuilder:validation:MaxLength=253
 	Operation string `json:"operation"`
 
-	// Expression is true, over `object`, while the operation is in flight.
+	// Expression is a CEL expression that is true while the operation is in flight. It reads the subject as `object`.
 	// +kubebuilder:validation:MinLength=1
 	Expression string `json:"expression"`
 
@@ -129,14 +130,18 @@ type Rule struct {
 	// +optional
 	Class Class `json:"class,omitempty"`
 
-	// Supersedes names operations of this ruleset that end, and do not open, while this rule matches.
+	// Supersedes names other operations of this ruleset. While this rule matches, they end and cannot start.
 	// +listType=atomic
 	// +optional
 	Supersedes []string `json:"supersedes,omitempty"`
 
-	// Disabled leaves the rule out.
+	// Disabled turns the rule off.
 	// +optional
 	Disabled bool `json:"disabled,omitempty"`
+
+	// NodesExpression overrides the ruleset's `nodesExpression` for this rule.
+	// +optional
+	NodesExpression string `json:"nodesExpression,omitempty"`
 
 	// RuleDetails at this level replace the ruleset's, field by field.
 	RuleDetails `json:",inline"`
@@ -147,6 +152,16 @@ type RuleDetails struct {
 	// ClusterWide marks an operation that concerns every node, as a cluster upgrade does.
 	// +optional
 	ClusterWide *bool `json:"clusterWide,omitempty"`
+
+	// Drains marks an operation that takes nodes down itself, or waits for nodes to be taken down. It blocks checks and
+	// ordinary permits. It never blocks the cordon guards or the eviction gate, because its own drain has to pass them.
+	// +optional
+	Drains *bool `json:"drains,omitempty"`
+
+	// PodsExpression says which pods do the subject's work; their nodes are added to the operation's. It gives a map, or
+	// a list of maps, with one of the keys `selector`, `owner`, `claim` and `name`, and optionally `namespace`, `keep` and `wanted`.
+	// +optional
+	PodsExpression string `json:"podsExpression,omitempty"`
 
 	// StallAfter is how long after its start the operation is marked Stalled, such as `15m`. `0s` turns that off.
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,6}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$`
@@ -165,7 +180,7 @@ type RuleDetails struct {
 	// +optional
 	StartedExpression string `json:"startedExpression,omitempty"`
 
-	// OutcomeExpression gives "Succeeded", "Failed", "Superseded", or "" for no verdict.
+	// OutcomeExpression gives "Succeeded", "Failed", "Superseded", or "" if there is no outcome.
 	// +optional
 	OutcomeExpression string `json:"outcomeExpression,omitempty"`
 }
@@ -204,9 +219,18 @@ type OperationRuleSetStatus struct {
 	// +optional
 	WatchActive bool `json:"watchActive"`
 
-	// LastEvaluationTime moves at most once a minute, and only after an event.
+	// LastEvaluationTime is when a subject was last evaluated. It is updated at most once a minute, and only after a watch event.
 	// +optional
 	LastEvaluationTime *metav1.Time `json:"lastEvaluationTime,omitempty"`
+
+	// DegradedNamespaces narrows the Degraded condition to the subjects in these namespaces. Without it, Degraded concerns every subject.
+	// +listType=atomic
+	// +optional
+	DegradedNamespaces []string `json:"degradedNamespaces,omitempty"`
+
+	// OperatorNamespace is where the operator runs. Only the heartbeat Lease in that namespace is trusted.
+	// +optional
+	OperatorNamespace string `json:"operatorNamespace,omitempty"`
 
 	// ObservedGeneration is the generation that this status describes, or -1 before the operator has seen any.
 	// +optional

@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the ifo.kubevirt.io API: its two kinds and the names
+// Package v1alpha1 holds the ifo.kubevirt.io API: its kinds and the names
 // of their labels and conditions. It depends on apimachinery only.
 //
 // +kubebuilder:object:generate=true
@@ -21,23 +21,20 @@ const (
 	InFlightOperationResource = "inflightoperations"
 )
 
-// HeartbeatLease names the Lease that the operator renews while its records are current.
-const HeartbeatLease = "ifo-heartbeat"
-
-// AnnotationRetainCompleted on the heartbeat Lease is "true" or "false": whether Completed operations are kept.
-const AnnotationRetainCompleted = Group + "/retain-completed"
-
-// LegacyFinalizer is the reference operator's. This operator removes it, and adds none of its own.
+// LegacyFinalizer is the finalizer that the reference operator adds. This operator removes it, and adds none of its own.
 const LegacyFinalizer = Group + "/finalizer"
 
 // GroupVersion identifies this API.
 var GroupVersion = schema.GroupVersion{Group: Group, Version: "v1alpha1"}
 
-// AddToScheme registers both kinds and their lists.
+// AddToScheme registers every kind and its list.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&OperationRuleSet{}, &OperationRuleSetList{},
 		&InFlightOperation{}, &InFlightOperationList{},
+		&NamespacedInFlightOperation{}, &NamespacedInFlightOperationList{},
+		&MaintenancePermit{}, &MaintenancePermitList{},
+		&MaintenancePolicy{}, &MaintenancePolicyList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

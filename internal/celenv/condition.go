@@ -11,7 +11,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 )
 
-// ConditionFunction is the call that condition() expands to. Authors cannot spell it.
+// ConditionFunction is the call that condition() expands to. Rule authors cannot call it directly.
 const ConditionFunction = "@condition"
 
 // conditionMacro expands condition(x, t) to @condition(x.?status.?conditions, t),

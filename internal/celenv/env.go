@@ -17,9 +17,6 @@ const (
 	VariablesName = "variables"
 )
 
-// CostLimit bounds one evaluation of one expression.
-const CostLimit = 100_000
-
 // Base returns the dialect with no names declared, to be extended for typed checks.
 func Base() *cel.Env { return base() }
 
@@ -33,7 +30,7 @@ var base = sync.OnceValue(func() *cel.Env {
 		cel.DefaultUTCTimeZone(true),
 		cel.CrossTypeNumericComparisons(true),
 		cel.OptionalTypes(),
-		// Looking for a field in a string is a wrong type, and must not read as "absent".
+		// Selecting a field of a string is a type error, and must not be treated as an absent field.
 		cel.EnableErrorOnBadPresenceTest(true),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
 		ext.Strings(ext.StringsVersion(2)),

@@ -10,11 +10,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
-	"k8s.io/apiserver/pkg/cel/library"
 )
-
-// ErrCostLimit is the error of an evaluation that was cut off at CostLimit.
-var ErrCostLimit = fmt.Errorf("cost limit of %d exceeded", CostLimit)
 
 // Expression is compiled CEL. It is immutable, and safe for concurrent use.
 type Expression struct {
@@ -53,7 +49,14 @@ func IssuesOf(issues *cel.Issues) []Issue {
 
 // Compile compiles source as the operator does. Its error is a *CompileError.
 func Compile(source string) (*Expression, error) {
-	checked, issues := Untyped().Compile(source)
+	parsed, issues := Untyped().Parse(source)
+	if issues.Err() != nil {
+		return nil, &CompileError{Issues: IssuesOf(issues)}
+	}
+	if hasHugeType(parsed.NativeRep().Expr()) {
+		return nil, &CompileError{Issues: []Issue{{Line: 1, Column: 1, Message: "the expression nests maps in each other too often to be checked"}}}
+	}
+	checked, issues := Untyped().Check(parsed)
 	if issues.Err() != nil {
 		return nil, &CompileError{Issues: IssuesOf(issues)}
 	}
@@ -61,11 +64,7 @@ func Compile(source string) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := Untyped().Program(checked,
-		cel.EvalOptions(cel.OptOptimize),
-		cel.CostTracking(&library.CostEstimator{}),
-		cel.CostTrackerOptions(interpreter.PresenceTestHasCost(false)),
-		cel.CostLimit(CostLimit))
+	program, err := plan(checked.NativeRep())
 	if err != nil {
 		return nil, &CompileError{Issues: []Issue{{Line: 1, Column: 1, Message: err.Error()}}}
 	}
@@ -103,13 +102,33 @@ func (e *Expression) AST() *cel.Ast { return e.checked }
 func (e *Expression) Variables() []string { return e.variables }
 
 // Eval evaluates the expression. The activation resolves "object" and each "variables.NAME".
+// It also checks that the result can be traversed within the cost limit, since a list with shared parts can be huge.
 func (e *Expression) Eval(activation cel.Activation) (ref.Val, error) {
-	value, _, err := e.program.Eval(activation)
+	value, err := e.EvalVariable(activation)
+	if err == nil && !fits(value) {
+		return nil, ErrCostLimit
+	}
+	return value, err
+}
+
+// EvalVariable is Eval for a value that only other expressions read.
+// They are charged for their use of it, so its size is not checked.
+func (e *Expression) EvalVariable(activation cel.Activation) (ref.Val, error) {
+	m := &meter{Activation: activation}
+	value, _, err := e.program.Eval(m)
 	if err == nil {
 		return value, nil
 	}
-	if cancelled, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && cancelled.Cause == interpreter.CostLimitExceeded {
-		return nil, ErrCostLimit
+	if _, cancelled := errors.AsType[interpreter.EvalCancelledError](err); cancelled {
+		return nil, m.exceeded()
 	}
 	return nil, err
+}
+
+// fits reports whether going through a value once stays within the cost limit.
+func fits(value ref.Val) (ok bool) {
+	// The only panic here is the meter's.
+	defer func() { ok = recover() == nil }()
+	(&meter{}).traverse(value, 1)
+	return true
 }

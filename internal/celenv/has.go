@@ -11,7 +11,7 @@ import (
 // HasValueFunction is the call that has() expands to.
 const HasValueFunction = "hasValue"
 
-// hasMacro makes has() total along its path: has(a.b[0].c) becomes a.?b[?0].?c.hasValue().
+// hasMacro makes has() safe at every step of its path: has(a.b[0].c) becomes a.?b[?0].?c.hasValue().
 func hasMacro() cel.Macro {
 	return cel.GlobalMacro(operators.Has, 1, func(factory cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
 		path := args[0]

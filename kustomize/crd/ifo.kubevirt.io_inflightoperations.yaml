@@ -57,12 +57,16 @@ spec:
       name: Nodes
       priority: 1
       type: string
+    - jsonPath: .status.cause
+      name: Cause
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
         description: |-
-          InFlightOperation records one operation on one subject. Only the operator writes it,
-          so it has no status subresource and one request creates it whole.
+          InFlightOperation records one operation on one object, which is called its subject.
+          Only the operator writes it, so it has no status subresource, and one request creates both spec and status.
         properties:
           apiVersion:
             description: |-
@@ -92,8 +96,8 @@ spec:
                 minLength: 1
                 type: string
               ruleSet:
-                description: RuleSet is the first, by name, of the rulesets that detect
-                  the operation.
+                description: RuleSet is the ruleset that detects the operation. If
+                  several do, it is the first in alphabetical order.
                 type: string
               subject:
                 description: Subject is the object on which the operation runs.
@@ -112,7 +116,7 @@ spec:
                     description: Namespace is empty for a cluster-scoped subject.
                     type: string
                   ownerReferences:
-                    description: OwnerReferences are the subject's own.
+                    description: OwnerReferences are copied from the subject.
                     items:
                       description: |-
                         OwnerReference contains enough information to let you identify an owning
@@ -162,8 +166,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   uid:
-                    description: UID tells the subject from an earlier or later one
-                      of the same name.
+                    description: UID distinguishes the subject from an earlier or
+                      later object with the same name.
                     type: string
                 required:
                 - apiVersion
@@ -177,6 +181,9 @@ spec:
           status:
             description: Status says how the operation is going.
             properties:
+              cause:
+                description: Cause says why one of the operation's pods is not running.
+                type: string
               class:
                 description: Class says what kind of state this is. Absent means Working.
                 enum:
@@ -258,9 +265,25 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              drains:
+                description: Drains marks an operation that takes nodes down itself,
+                  or waits for nodes to be taken down.
+                type: boolean
+              formerNodes:
+                description: FormerNodes names the nodes that an Active operation
+                  involved earlier and has left. It does not block them.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              interruptible:
+                description: 'Interruptible is true while the subject has the annotation
+                  `ifo.kubevirt.io/interruptible: "true"`. Such an operation never
+                  blocks.'
+                type: boolean
               lastDetected:
-                description: LastDetected is when a rule last matched. It is written
-                  only along with another change.
+                description: LastDetected is when a rule last matched. It is updated
+                  only when another field changes.
                 format: date-time
                 type: string
               message:
@@ -268,8 +291,9 @@ spec:
                   every ten seconds.
                 type: string
               nodes:
-                description: Nodes names the nodes involved. An empty list is none;
-                  absent is unknown.
+                description: |-
+                  Nodes names the nodes involved. An empty list means no nodes; if the field is absent, the nodes are unknown.
+                  A Completed operation lists every node that it involved.
                 items:
                   type: string
                 type: array
@@ -285,12 +309,12 @@ spec:
                 - Ended
                 type: string
               parent:
-                description: Parent is the object that the subject belongs under,
-                  where its ownerReferences do not say.
+                description: Parent is the object that the subject belongs to, for
+                  a subject whose ownerReferences do not name it.
                 properties:
                   group:
-                    description: Group is the API group; empty is the core group,
-                      or not stated.
+                    description: Group is the API group. It is empty for the core
+                      group, or if the rule does not give one.
                     type: string
                   kind:
                     description: Kind is the parent's kind.
@@ -305,6 +329,13 @@ spec:
                 - kind
                 - name
                 type: object
+              partialNodes:
+                description: PartialNodes names the nodes known to be involved when
+                  the full list is unknown. It is set only when `nodes` is absent.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               phase:
                 description: Phase is Active or Completed. Absent means Active.
                 enum:
@@ -319,8 +350,8 @@ spec:
                 minimum: 0
                 type: integer
               started:
-                description: Started is when the subject says the operation began,
-                  or else when it was first seen.
+                description: Started is the start time that the subject reports. If
+                  it reports none, it is when the operation was first seen.
                 format: date-time
                 type: string
               subjectGeneration:

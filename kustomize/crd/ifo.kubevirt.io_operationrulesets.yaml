@@ -72,6 +72,11 @@ spec:
               component:
                 description: Component names the product that the target belongs to.
                 type: string
+              drains:
+                description: |-
+                  Drains marks an operation that takes nodes down itself, or waits for nodes to be taken down. It blocks checks and
+                  ordinary permits. It never blocks the cordon guards or the eviction gate, because its own drain has to pass them.
+                type: boolean
               labelExpressions:
                 description: LabelExpressions compute further labels from the subject.
                 items:
@@ -101,36 +106,42 @@ spec:
                 description: MessageExpression gives a string for people to read.
                 type: string
               namespaces:
-                description: Namespaces limits the subjects; empty means all. It has
-                  no effect on a cluster-scoped target.
+                description: Namespaces limits the ruleset to subjects in these namespaces;
+                  empty means all. It has no effect on a cluster-scoped target.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               nodesExpression:
-                description: 'NodesExpression gives the names of the nodes involved:
-                  `[]` is none, and no value is unknown.'
+                description: |-
+                  NodesExpression gives the names of the nodes involved. `[]` means no nodes; if it gives no value, the nodes are unknown.
+                  It is the default for every rule.
                 type: string
               optional:
-                description: 'Optional allows the target to be absent: served in no
-                  version at all.'
+                description: Optional keeps the ruleset Ready when the cluster does
+                  not serve the target in any version.
                 type: boolean
               outcomeExpression:
                 description: OutcomeExpression gives "Succeeded", "Failed", "Superseded",
-                  or "" for no verdict.
+                  or "" if there is no outcome.
                 type: string
               parentExpression:
                 description: |-
-                  ParentExpression gives `{group, kind, name, namespace}` of the subject's parent, where
-                  ownerReferences do not say. Without a `namespace` key it is the subject's own.
+                  ParentExpression gives `{group, kind, name, namespace}` of the subject's parent, for subjects whose ownerReferences do
+                  not name it. `namespace` defaults to the subject's namespace.
+                type: string
+              podsExpression:
+                description: |-
+                  PodsExpression says which pods do the subject's work; their nodes are added to the operation's. It gives a map, or
+                  a list of maps, with one of the keys `selector`, `owner`, `claim` and `name`, and optionally `namespace`, `keep` and `wanted`.
                 type: string
               progressExpression:
                 description: ProgressExpression gives a percentage, which is rounded
                   down and clamped to 0..100.
                 type: string
               rules:
-                description: Rules each detect one operation. Of several that name
-                  the same one, the first to match supplies the details.
+                description: Rules each detect one operation. If several rules name
+                  the same operation, the first that matches supplies the details.
                 items:
                   description: Rule detects one operation.
                   properties:
@@ -148,16 +159,25 @@ spec:
                         node, as a cluster upgrade does.
                       type: boolean
                     disabled:
-                      description: Disabled leaves the rule out.
+                      description: Disabled turns the rule off.
+                      type: boolean
+                    drains:
+                      description: |-
+                        Drains marks an operation that takes nodes down itself, or waits for nodes to be taken down. It blocks checks and
+                        ordinary permits. It never blocks the cordon guards or the eviction gate, because its own drain has to pass them.
                       type: boolean
                     expression:
-                      description: Expression is true, over `object`, while the operation
-                        is in flight.
+                      description: Expression is a CEL expression that is true while
+                        the operation is in flight. It reads the subject as `object`.
                       minLength: 1
                       type: string
                     messageExpression:
                       description: MessageExpression gives a string for people to
                         read.
+                      type: string
+                    nodesExpression:
+                      description: NodesExpression overrides the ruleset's `nodesExpression`
+                        for this rule.
                       type: string
                     operation:
                       description: Operation is the name under which a match is recorded.
@@ -166,7 +186,12 @@ spec:
                       type: string
                     outcomeExpression:
                       description: OutcomeExpression gives "Succeeded", "Failed",
-                        "Superseded", or "" for no verdict.
+                        "Superseded", or "" if there is no outcome.
+                      type: string
+                    podsExpression:
+                      description: |-
+                        PodsExpression says which pods do the subject's work; their nodes are added to the operation's. It gives a map, or
+                        a list of maps, with one of the keys `selector`, `owner`, `claim` and `name`, and optionally `namespace`, `keep` and `wanted`.
                       type: string
                     progressExpression:
                       description: ProgressExpression gives a percentage, which is
@@ -182,8 +207,8 @@ spec:
                         itself says the operation began.
                       type: string
                     supersedes:
-                      description: Supersedes names operations of this ruleset that
-                        end, and do not open, while this rule matches.
+                      description: Supersedes names other operations of this ruleset.
+                        While this rule matches, they end and cannot start.
                       items:
                         type: string
                       type: array
@@ -196,7 +221,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               selector:
-                description: Selector limits the subjects by their labels.
+                description: Selector limits the ruleset to subjects whose labels
+                  match.
                 properties:
                   matchExpressions:
                     description: matchExpressions is a list of label selector requirements.
@@ -251,7 +277,8 @@ spec:
                   itself says the operation began.
                 type: string
               target:
-                description: Target is the resource whose objects are the subjects.
+                description: Target is the resource to watch. The rules are evaluated
+                  on each of its objects, which are called subjects.
                 properties:
                   group:
                     description: Group is the API group; empty is the core group.
@@ -360,9 +387,17 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              degradedNamespaces:
+                description: DegradedNamespaces narrows the Degraded condition to
+                  the subjects in these namespaces. Without it, Degraded concerns
+                  every subject.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               lastEvaluationTime:
-                description: LastEvaluationTime moves at most once a minute, and only
-                  after an event.
+                description: LastEvaluationTime is when a subject was last evaluated.
+                  It is updated at most once a minute, and only after a watch event.
                 format: date-time
                 type: string
               observedGeneration:
@@ -370,6 +405,10 @@ spec:
                   describes, or -1 before the operator has seen any.
                 format: int64
                 type: integer
+              operatorNamespace:
+                description: OperatorNamespace is where the operator runs. Only the
+                  heartbeat Lease in that namespace is trusted.
+                type: string
               watchActive:
                 description: WatchActive is true only while the watch on the target
                   is synced and healthy.
