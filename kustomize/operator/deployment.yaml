@@ -40,11 +40,14 @@ spec:
         - name: POD_NAMESPACE
           valueFrom:
             fieldRef:
+              apiVersion: v1
               fieldPath: metadata.namespace
         - name: GOMEMLIMIT
           valueFrom:
             resourceFieldRef:
               resource: limits.memory
+              # Without this the API server stores "0", and Argo CD reports a difference for ever.
+              divisor: "1"
         ports:
         - name: probes
           containerPort: 8081

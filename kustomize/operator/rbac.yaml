@@ -20,8 +20,16 @@ rules:
 - apiGroups: [ifo.kubevirt.io]
   resources: [operationrulesets/status]
   verbs: [update, patch]
+# Removes the records that the component tenants leaves when it is turned off, after its own role has been pruned.
+- apiGroups: [ifo.kubevirt.io]
+  resources: [namespacedinflightoperations]
+  verbs: [list, delete]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
+  verbs: [get]
+# Confirms that an optional target is still absent: discovery may be late, or throttled.
+- apiGroups: [apiregistration.k8s.io]
+  resources: [apiservices]
   verbs: [get]
 - apiGroups: [""]
   resources: [events]
@@ -38,9 +46,10 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: ifo-manager
-  namespace: ifo-system
+  # Kustomize keeps these quotes. Without them, a namespace such as 2024 would become a number.
+  namespace: "ifo-system"
 ---
-# The heartbeat and the leader lock.
+# The heartbeat, the leader lock, and requests for a proof.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -50,6 +59,10 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [get, create, update]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [ifo-proof-request]
+  verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -63,4 +76,4 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: ifo-manager
-  namespace: ifo-system
+  namespace: "ifo-system"

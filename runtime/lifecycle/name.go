@@ -13,8 +13,8 @@ const (
 	maxOperationPart = 63
 )
 
-// Name returns `<subject>-<operation>-<hash of UID and operation>-<sequence>`. Every writer arrives
-// at the same name for the same operation, which is why a retry or a new leader makes no twin.
+// Name returns `<subject>-<operation>-<hash of UID and operation>-<sequence>`.
+// The name is deterministic, so a retry or a new leader does not create a duplicate.
 func (r Record) Name(sequence int) string {
 	return r.namePrefix() + strconv.Itoa(sequence)
 }

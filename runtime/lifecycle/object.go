@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/placement"
 	"github.com/inflightops/inflightops/runtime/program"
 )
 
@@ -20,7 +21,7 @@ func (r Record) Object(sequence int) *v1alpha1.InFlightOperation {
 	object := &v1alpha1.InFlightOperation{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.InFlightOperationKind},
 		ObjectMeta: metav1.ObjectMeta{Name: r.Name(sequence)},
-		Spec:       v1alpha1.InFlightOperationSpec{Operation: r.Operation, Component: r.Component, Subject: r.Subject.Subject},
+		Spec:       v1alpha1.InFlightOperationSpec{Operation: r.Operation, Component: r.Component, Subject: storedSubject(r.Subject.Subject)},
 		Status: v1alpha1.InFlightOperationStatus{
 			Phase:             v1alpha1.PhaseActive,
 			Class:             r.Class,
@@ -32,6 +33,11 @@ func (r Record) Object(sequence int) *v1alpha1.InFlightOperation {
 			Message:           r.Message,
 			Progress:          r.Progress,
 			Nodes:             r.Nodes,
+			PartialNodes:      r.PartialNodes,
+			FormerNodes:       r.FormerNodes,
+			Cause:             r.Cause,
+			Drains:            r.Drains,
+			Interruptible:     r.Subject.Interruptible,
 			ClusterWide:       r.ClusterWide,
 			Parent:            r.Parent,
 			Outcome:           r.Outcome,
@@ -146,19 +152,24 @@ func ForeignLabels(stored *v1alpha1.InFlightOperation) map[string]string {
 func recordOf(stored *v1alpha1.InFlightOperation) Record {
 	status := stored.Status
 	record := Record{
-		Subject:    Subject{Subject: stored.Spec.Subject, Generation: status.SubjectGeneration},
-		Operation:  stored.Spec.Operation,
-		DetectedBy: slices.Compact(slices.Sorted(slices.Values(status.DetectedBy))),
+		Subject:     Subject{Subject: stored.Spec.Subject, Generation: status.SubjectGeneration, Interruptible: status.Interruptible},
+		Cause:       status.Cause,
+		FormerNodes: sortedSet(status.FormerNodes),
+		Operation:   stored.Spec.Operation,
+		DetectedBy:  sortedSet(status.DetectedBy),
 		Details: program.Details{
-			Component:   stored.Spec.Component,
-			Class:       stored.EffectiveClass(),
-			Message:     status.Message,
-			Progress:    status.Progress,
-			Nodes:       status.Nodes,
-			ClusterWide: status.ClusterWide,
-			Parent:      status.Parent,
-			Started:     stored.StartTime(),
-			Labels:      ruleSetLabels(stored),
+			Component:    stored.Spec.Component,
+			Class:        stored.EffectiveClass(),
+			Message:      status.Message,
+			Progress:     status.Progress,
+			Nodes:        status.Nodes,
+			PartialNodes: status.PartialNodes,
+			Placement:    placement.Spec{Nodes: sortedSet(slices.Concat(status.Nodes, status.PartialNodes)), Complete: status.Nodes != nil},
+			Drains:       status.Drains,
+			ClusterWide:  status.ClusterWide,
+			Parent:       status.Parent,
+			Started:      stored.StartTime(),
+			Labels:       ruleSetLabels(stored),
 		},
 	}
 	if len(record.DetectedBy) == 0 && stored.Spec.RuleSet != "" {
@@ -171,4 +182,8 @@ func recordOf(stored *v1alpha1.InFlightOperation) Record {
 		record.Stalled, record.StallAfter = true, max(stalled.LastTransitionTime.Sub(record.Started), time.Nanosecond)
 	}
 	return record
+}
+
+func sortedSet(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

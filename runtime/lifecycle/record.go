@@ -17,11 +17,14 @@ import (
 type Subject struct {
 	v1alpha1.Subject
 	Generation int64
+	// Interruptible is true if the subject's annotation says that its operations never block.
+	Interruptible bool
 }
 
 // SubjectOf returns the identity of a decoded object.
 func SubjectOf(object map[string]any) Subject {
 	fields := unstructured.Unstructured{Object: object}
+	interruptible, _, _ := unstructured.NestedFieldNoCopy(object, "metadata", "annotations", v1alpha1.AnnotationInterruptible)
 	return Subject{
 		Subject: v1alpha1.Subject{
 			APIVersion:      fields.GetAPIVersion(),
@@ -31,7 +34,8 @@ func SubjectOf(object map[string]any) Subject {
 			UID:             fields.GetUID(),
 			OwnerReferences: fields.GetOwnerReferences(),
 		},
-		Generation: fields.GetGeneration(),
+		Generation:    fields.GetGeneration(),
+		Interruptible: interruptible == "true",
 	}
 }
 
@@ -46,6 +50,10 @@ type Record struct {
 	DetectedBy []string
 	// Details are merged across those rulesets. Started is always set, and never moves.
 	program.Details
+	// Cause says why one of the operation's pods is not running.
+	Cause string
+	// FormerNodes has the nodes that an Active operation has left, sorted. They are stored so that a restart does not lose them.
+	FormerNodes []string
 
 	LastDetected time.Time
 	Stalled      bool
@@ -61,13 +69,18 @@ func (r Record) Active() bool {
 	return r.Outcome == ""
 }
 
-// sameAs compares what is worth a write of its own, which the time of detection and the generation are not.
+// sameAs compares the fields whose change needs a write. The time of detection and the generation do not.
 func (r Record) sameAs(other Record) bool {
 	return r.Outcome == other.Outcome && r.Stalled == other.Stalled &&
 		r.Component == other.Component && r.Class == other.Class && r.Message == other.Message &&
 		r.ClusterWide == other.ClusterWide && r.StallAfter == other.StallAfter &&
 		ptr.Equal(r.Progress, other.Progress) && ptr.Equal(r.Parent, other.Parent) &&
-		(r.Nodes == nil) == (other.Nodes == nil) && slices.Equal(r.Nodes, other.Nodes) &&
+		r.Drains == other.Drains && r.Subject.Interruptible == other.Subject.Interruptible && r.samePlaceAs(other) &&
 		slices.Equal(r.DetectedBy, other.DetectedBy) && maps.Equal(r.Labels, other.Labels) &&
 		equality.Semantic.DeepEqual(r.Subject.OwnerReferences, other.Subject.OwnerReferences)
+}
+
+func (r Record) samePlaceAs(other Record) bool {
+	return (r.Nodes == nil) == (other.Nodes == nil) && slices.Equal(r.Nodes, other.Nodes) &&
+		slices.Equal(r.PartialNodes, other.PartialNodes) && slices.Equal(r.FormerNodes, other.FormerNodes) && r.Cause == other.Cause
 }

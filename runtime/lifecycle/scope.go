@@ -9,11 +9,10 @@ import (
 	"github.com/inflightops/inflightops/runtime/program"
 )
 
-// Scope says which subjects a ruleset speaks of, and whether it is heard from now.
-// Where a ruleset's scopes overlap, the first counts.
+// Scope says which subjects a ruleset covers, and whether its watch is working. If a ruleset's scopes overlap, the first applies.
 type Scope struct {
 	RuleSet string
-	// Subjects has no Kind while discovery has not told it; every kind of the group is then in scope.
+	// Subjects has no Kind until discovery has found it; until then, every kind of the group is in scope.
 	Subjects schema.GroupKind
 	// Namespace is empty for all.
 	Namespace  string
@@ -24,25 +23,28 @@ type Scope struct {
 
 func (s Scope) holds(current *subject) bool {
 	return slices.ContainsFunc(current.names, func(name subjectName) bool {
-		return s.Subjects.Group == name.kind.Group &&
-			(s.Subjects.Kind == "" || s.Subjects.Kind == name.kind.Kind) &&
+		kind := name.kind.Value()
+		return s.Subjects.Group == kind.Group &&
+			(s.Subjects.Kind == "" || s.Subjects.Kind == kind.Kind) &&
 			(s.Namespace == "" || name.namespace == "" || s.Namespace == name.namespace)
 	})
 }
 
-// SetScopes says which rulesets exist. What a ruleset said outside its scopes is forgotten, and
-// an operation that a blind ruleset may cover is unknown. It is for callers whose
-// rulesets change or whose watches break; without it, every ruleset is taken at its last word.
+// SetScopes says which rulesets exist. A ruleset's results outside its scopes are dropped, and an operation that a Blind
+// scope may cover is unknown. It is for callers whose rulesets change or whose watches break; without it, every ruleset's
+// last results stay valid.
 func (t *Tracker) SetScopes(scopes []Scope) []Record {
 	t.scopes = map[string][]Scope{}
+	clear(t.plain)
 	for _, scope := range scopes {
 		t.scopes[scope.RuleSet] = append(t.scopes[scope.RuleSet], scope)
 	}
 	var changed []Record
 	for _, current := range t.subjects {
-		current.claims = slices.DeleteFunc(current.claims, func(c claim) bool {
+		current.claims = slices.DeleteFunc(current.claims, func(c *claim) bool {
 			scope, found := t.scopeOf(c.ruleSet, current)
-			return !found || !scope.Blind && !slices.Contains(scope.Operations, c.Operation)
+			// A ruleset whose watch has recovered has read every subject. If a placeholder claim is still there, the subject is idle or gone.
+			return !found || !scope.Blind && (c.standIn || !slices.Contains(scope.Operations, c.Operation))
 		})
 		changed = append(changed, t.settle(current)...)
 	}
@@ -71,7 +73,7 @@ func (t *Tracker) scopeOf(ruleSet string, current *subject) (Scope, bool) {
 	return Scope{}, false
 }
 
-// blindTo reports whether a ruleset that is not heard from now detected the operation, or could.
+// blindTo reports whether a ruleset with no working watch detected the operation, or could detect it.
 func (t *Tracker) blindTo(current *subject, open *occurrence) bool {
 	for ruleSet := range t.scopes {
 		if scope, found := t.scopeOf(ruleSet, current); found && scope.Blind &&
@@ -82,13 +84,13 @@ func (t *Tracker) blindTo(current *subject, open *occurrence) bool {
 	return false
 }
 
-// doubtAdopted makes the stored details stand for the blind rulesets that detected an adopted
-// operation, so that it is not rewritten as each of them syncs.
+// doubtAdopted uses an adopted operation's stored details as placeholders for the rulesets that detected it and have not
+// synced, so that the operation is not rewritten as each of them syncs.
 func (t *Tracker) doubtAdopted(current *subject, adopted *occurrence) {
 	stored := adopted.Details
 	for _, ruleSet := range adopted.DetectedBy {
 		if scope, found := t.scopeOf(ruleSet, current); found && scope.Blind && current.claimOf(ruleSet, adopted.Operation) == nil {
-			current.addClaims(claim{ruleSet: ruleSet, Finding: program.Finding{Operation: adopted.Operation, Verdict: program.Unknown, Details: &stored}})
+			current.addClaims(&claim{ruleSet: ruleSet, standIn: true, Finding: program.Finding{Operation: adopted.Operation, Verdict: program.Unknown, Details: &stored}})
 		}
 	}
 }

@@ -17,8 +17,8 @@ func (t *Tracker) settle(current *subject) []Record {
 			changed = append(changed, open.Record)
 		}
 	}
-	for i := range current.claims {
-		if c := &current.claims[i]; c.asserts() && current.find(c.Operation) == nil {
+	for _, c := range current.claims {
+		if current.find(c.Operation) == nil && t.claimStands(c) {
 			changed = append(changed, t.begin(current, c.Operation))
 		}
 	}
@@ -28,7 +28,7 @@ func (t *Tracker) settle(current *subject) []Record {
 		current.due = earliest(current.due, earliest(t.graceEnd(open), open.stallTime()))
 	}
 	t.due = earliest(t.due, current.due)
-	if len(current.open) == 0 && !slices.ContainsFunc(current.claims, func(c claim) bool { return c.Verdict == program.Unknown }) {
+	if !t.countPods(current) && len(current.open) == 0 && !slices.ContainsFunc(current.claims, func(c *claim) bool { return c.Verdict == program.Unknown }) {
 		t.forget(current)
 	}
 	return changed
@@ -38,8 +38,8 @@ func (t *Tracker) begin(current *subject, operation string) Record {
 	t.lastID++
 	now := t.clock.Now()
 	open := &occurrence{Record: Record{ID: t.lastID, Subject: current.Subject, Operation: operation, LastDetected: now}}
-	current.describe(&open.Record)
-	// A subject's clock may run ahead of ours, and 1970 is how some write "never".
+	t.describe(current, open)
+	// A subject's clock may be ahead of ours, and some controllers write 1970 to mean "never".
 	if open.Started.Unix() <= 0 || open.Started.After(now) {
 		open.Started = now
 	}
@@ -48,13 +48,17 @@ func (t *Tracker) begin(current *subject, operation string) Record {
 	return open.Record
 }
 
-// step is the lifecycle table for one open operation. The order of the cases is that of the endings.
+// step applies the lifecycle table to one open operation. The cases are in the order of precedence of the outcomes.
 func (t *Tracker) step(current *subject, open *occurrence) {
+	// The annotation counts even while no rule matches, so that removing it takes effect at once.
+	open.Subject.Interruptible = current.Interruptible
 	known := current.weigh(open.Operation)
 	switch {
+	case known.verdict == program.Match && t.podsAreBack(current, open):
+		t.complete(current, open, v1alpha1.OutcomeSucceeded, "")
 	case known.verdict == program.Match:
 		open.stopped = time.Time{}
-		current.describe(&open.Record)
+		t.describe(current, open)
 	case known.verdict == program.Unknown || t.blindTo(current, open):
 		open.stopped = time.Time{}
 	case known.outcome != "":
@@ -69,6 +73,8 @@ func (t *Tracker) step(current *subject, open *occurrence) {
 		}
 		if t.graceIsOver(open) {
 			t.complete(current, open, v1alpha1.OutcomeEnded, "")
+		} else {
+			t.placeInGrace(current, open)
 		}
 	}
 	if open.Active() {
@@ -93,12 +99,13 @@ func (t *Tracker) complete(current *subject, open *occurrence, outcome v1alpha1.
 	if outcome == v1alpha1.OutcomeSuperseded {
 		open.SupersededBy = supersededBy
 	}
-	// The last figure seen while it matched would read as work left undone.
+	// The last progress seen while it matched would suggest that work was left undone.
 	if outcome == v1alpha1.OutcomeSucceeded && open.Progress != nil {
 		open.Progress = new(int32(100))
 	}
 	open.Completed = earliest(open.stopped, t.clock.Now())
 	open.Stalled = false
+	t.stopPlacing(open)
 	current.open = slices.DeleteFunc(current.open, func(other *occurrence) bool { return other == open })
 	return open.Record
 }

@@ -4,6 +4,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/placement"
 	"github.com/inflightops/inflightops/runtime/program"
 )
 
@@ -23,8 +25,15 @@ type Tracker struct {
 	// subjects holds only those on which some rule matches or is unknown, or an operation is open.
 	subjects map[types.UID]*subject
 	byName   map[subjectName]*subject
+	plain    plainClaims
 	// scopes is nil until SetScopes is first called.
 	scopes map[string][]Scope
+
+	// pods is nil until SetPods is first called.
+	pods      *placement.Index
+	followers placement.Followers[*occurrence]
+	// counting has the subjects with an operation that is in flight only while pods are missing.
+	counting placement.Followers[*subject]
 
 	lastID uint64
 	// due is no later than any subject's deadline, and zero if none has one.
@@ -33,24 +42,25 @@ type Tracker struct {
 
 // NewTracker returns a tracker that keeps an operation Active for debounce after it stops matching.
 func NewTracker(clock clock.PassiveClock, debounce time.Duration) *Tracker {
-	return &Tracker{clock: clock, debounce: debounce, subjects: map[types.UID]*subject{}, byName: map[subjectName]*subject{}}
+	return &Tracker{clock: clock, debounce: debounce, subjects: map[types.UID]*subject{}, byName: map[subjectName]*subject{}, plain: plainClaims{}}
 }
 
-// Observe takes what some rulesets say of a subject's present state. What others said before still stands.
+// Observe takes some rulesets' results for a subject's present state. Earlier results from other rulesets are kept.
 func (t *Tracker) Observe(observed Subject, results ...*program.Result) []Record {
 	var changed []Record
-	if namesake := t.byName[nameOf(observed)]; namesake != nil && namesake.UID != observed.UID && namesake.heardFrom(results) {
-		changed = t.Delete(namesake.UID)
+	if earlier := t.byName[nameOf(observed)]; earlier != nil && earlier.UID != observed.UID && earlier.heardFrom(results) {
+		changed = t.Delete(earlier.UID)
 	}
 	if t.subjects[observed.UID] == nil && !slices.ContainsFunc(results, mayMatch) {
 		return changed
 	}
+	observed.OwnerReferences = boundedOwners(observed.OwnerReferences)
 	current := t.track(observed)
 	// A grace period that ran out unnoticed must not be continued by this event.
 	changed = append(changed, t.expire(current)...)
 	current.Subject = observed
 	for _, result := range results {
-		current.hear(result, false)
+		current.hear(result, false, t.plain)
 	}
 	for _, open := range current.open {
 		if current.matches(open.Operation, results) {
@@ -72,7 +82,7 @@ func (t *Tracker) Delete(uid types.UID, lastState ...*program.Result) []Record {
 	}
 	changed := t.expire(gone)
 	for _, result := range lastState {
-		gone.hear(result, true)
+		gone.hear(result, true, t.plain)
 	}
 	for _, open := range slices.Clone(gone.open) {
 		outcome := cmp.Or(gone.weigh(open.Operation).outcome, v1alpha1.OutcomeSubjectDeleted)
@@ -116,13 +126,25 @@ func (t *Tracker) Active() []Record {
 	return sortedByID(active)
 }
 
-// Adopt takes over an Active operation that was stored earlier. It is left as it is
-// until something is known about it. One that is open already is a twin, and ends as Untracked.
-// The first record returned is the adopted one, as it stands.
+// ActiveOn returns one subject's open operations, in the order in which they were opened.
+func (t *Tracker) ActiveOn(uid types.UID) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		if current := t.subjects[uid]; current != nil {
+			for _, open := range current.open {
+				if !yield(open.Record) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Adopt takes over an Active operation that was stored earlier. It is left unchanged until there is a result for it.
+// If the operation is already open, the duplicate ends as Untracked. The first record returned is the adopted one.
 func (t *Tracker) Adopt(stored *v1alpha1.InFlightOperation) []Record {
 	t.lastID++
-	adopted := &occurrence{Record: recordOf(stored)}
-	adopted.ID = t.lastID
+	adopted := &occurrence{Record: recordOf(stored), placedAsStored: true}
+	adopted.ID, adopted.involved = t.lastID, placement.Union(adopted.Placement.Nodes, adopted.FormerNodes)
 	current := t.track(adopted.Subject)
 	if current.find(adopted.Operation) != nil {
 		return []Record{t.complete(current, adopted, v1alpha1.OutcomeUntracked, "")}
@@ -151,6 +173,7 @@ func (t *Tracker) track(observed Subject) *subject {
 
 func (t *Tracker) forget(gone *subject) {
 	delete(t.subjects, gone.UID)
+	t.counting.Set(gone, nil)
 	for _, name := range gone.names {
 		if t.byName[name] == gone {
 			delete(t.byName, name)

@@ -23,6 +23,7 @@ type flags struct {
 	leaderElect  bool
 	probeAddress string
 	pprofAddress string
+	gateAddress  gateAddress
 	enableHTTP2  bool
 	metrics      metricsserver.Options
 	logging      zap.Options
@@ -35,9 +36,10 @@ func parseFlags(args []string, output io.Writer) (flags, error) {
 	set.SetOutput(output)
 	set.BoolVar(&f.version, "version", false, "Print the version and exit.")
 	set.BoolVar(&f.leaderElect, "leader-elect", false, "Act only while holding the leader lock.")
-	set.StringVar(&f.probeAddress, "health-probe-bind-address", ":8081", "Address for /healthz and /readyz; 0 is off.")
-	set.StringVar(&f.pprofAddress, "pprof-bind-address", "0", "Address for Go's unauthenticated profiling endpoints; 0 is off.")
-	set.StringVar(&f.metrics.BindAddress, "metrics-bind-address", "0", "Address for /metrics; 0 is off.")
+	set.StringVar(&f.probeAddress, "health-probe-bind-address", ":8081", "Address for /healthz and /readyz; 0 disables it.")
+	set.StringVar(&f.pprofAddress, "pprof-bind-address", "0", "Address for Go's unauthenticated profiling endpoints; 0 disables it.")
+	set.Var(&f.gateAddress, "eviction-gate-bind-address", "The `address` of the eviction gate's webhook; 0 disables it.")
+	set.StringVar(&f.metrics.BindAddress, "metrics-bind-address", "0", "Address for /metrics; 0 disables it.")
 	set.BoolVar(&f.metrics.SecureServing, "metrics-secure", true, "Serve metrics over HTTPS, to authorized clients only.")
 	set.StringVar(&f.metrics.CertDir, "metrics-cert-path", "", "Folder with the metrics certificate; without one it is self-signed.")
 	set.StringVar(&f.metrics.CertName, "metrics-cert-name", "tls.crt", "File name of the metrics certificate.")

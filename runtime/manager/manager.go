@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
@@ -17,11 +18,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	ctrlmanager "sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/inflightops/inflightops/internal/settings"
 	"github.com/inflightops/inflightops/internal/version"
-	"github.com/inflightops/inflightops/runtime/internal/settings"
+	"github.com/inflightops/inflightops/runtime/internal/feed"
+	"github.com/inflightops/inflightops/runtime/internal/gather"
 )
 
-// leaderLock is the reference operator's, so that the two never write at once.
+// leaderLock has the same name as the reference operator's, so that the two never write at once.
 const leaderLock = "21f1c3a5.ifo.kubevirt.io"
 
 // Main runs the operator until ctx ends, and returns the exit code:
@@ -37,7 +40,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	loaded, settingsErr := settings.Load(os.Getenv)
 	metricsOptions, metricsErr := parsed.metricsOptions()
-	if err := errors.Join(flagErr, settingsErr, metricsErr); err != nil {
+	if err := errors.Join(flagErr, settingsErr, metricsErr, parsed.gateAddress.check(loaded)); err != nil {
 		_, _ = fmt.Fprintln(stderr, "manager:", err)
 		return 2
 	}
@@ -45,7 +48,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	log := zap.New(zap.UseFlagOptions(&parsed.logging), zap.WriteTo(stderr))
 	ctrllog.SetLogger(log)
 	klog.SetLogger(log)
-	err := run(ctx, loaded, log, ctrlmanager.Options{
+	err := run(ctx, loaded, parsed.gateAddress, log, ctrlmanager.Options{
 		Metrics:                       metricsOptions,
 		HealthProbeBindAddress:        parsed.probeAddress,
 		PprofBindAddress:              parsed.pprofAddress,
@@ -61,7 +64,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-func run(ctx context.Context, loaded settings.Settings, log logr.Logger, options ctrlmanager.Options) error {
+func run(ctx context.Context, loaded settings.Settings, gate gateAddress, log logr.Logger, options ctrlmanager.Options) error {
 	restConfig, err := config.GetConfig()
 	if err != nil {
 		return fmt.Errorf("finding the cluster: %w", err)
@@ -69,22 +72,37 @@ func run(ctx context.Context, loaded settings.Settings, log logr.Logger, options
 	restConfig.UserAgent = "ifo-manager/" + version.String()
 	// The number of workers bounds our requests, and the API server's own fairness does the rest.
 	restConfig.QPS = -1
-	// Inflating a large list costs more CPU than evaluating it.
+	// Decompressing a large list costs more CPU than evaluating it.
 	restConfig.DisableCompression = true
+	// By default, MaxSilence is a little longer than the minute between the API server's bookmarks.
+	source := &feed.Source{Timeout: loaded.APITimeout, MaxSilence: max(loaded.RequeueInterval*5/4, 2*time.Second)}
+	restConfig.Wrap(source.WatchContact)
+	if restConfig, err = gather.Config(restConfig); err != nil {
+		return fmt.Errorf("setting up the connection to the cluster: %w", err)
+	}
 
 	mgr, err := ctrlmanager.New(restConfig, options)
 	if err != nil {
 		return err
 	}
-	if err := checkDefinitions(ctx, mgr, loaded.APITimeout); err != nil {
-		return err
-	}
-	operator, err := newOperator(mgr, loaded, log)
+	operator, err := newOperator(mgr, source, loaded, log)
 	if err != nil {
 		return err
 	}
+	if err := operator.checkDefinitions(ctx); err != nil {
+		return err
+	}
+	if err := addPermits(ctx, mgr, operator, loaded, log); err != nil {
+		return err
+	}
+	if err := addTenants(mgr, operator, loaded, log); err != nil {
+		return err
+	}
+	if err := addEvictionGate(mgr, gate, loaded, log); err != nil {
+		return fmt.Errorf("setting up the eviction gate: %w", err)
+	}
 	// A standby is ready too, or a rolling update would wait for a lock that the old pod never gives up.
-	if err := errors.Join(mgr.Add(operator), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+	if err := errors.Join(mgr.Add(operator), mgr.AddHealthzCheck("evaluation", operator.checkLiveness), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}
 	log.Info("Starting", "version", loaded.Version, "namespace", loaded.Namespace)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/uuid"
@@ -21,26 +20,35 @@ import (
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/discovery"
+	"github.com/inflightops/inflightops/internal/settings"
+	"github.com/inflightops/inflightops/runtime/internal/definitions"
 	"github.com/inflightops/inflightops/runtime/internal/events"
 	"github.com/inflightops/inflightops/runtime/internal/feed"
 	"github.com/inflightops/inflightops/runtime/internal/heartbeat"
 	"github.com/inflightops/inflightops/runtime/internal/ledger"
 	"github.com/inflightops/inflightops/runtime/internal/metrics"
 	"github.com/inflightops/inflightops/runtime/internal/rulesets"
-	"github.com/inflightops/inflightops/runtime/internal/settings"
-	"github.com/inflightops/inflightops/runtime/internal/targets"
 )
+
+// stuckAfter is far longer than the cost limit lets any subject take.
+const stuckAfter = time.Minute
 
 // operator is all that runs only on the leader. Its parts share one HTTP client,
 // so that a dead connection stops the heartbeat along with the watches.
 type operator struct {
+	namespace   string
+	source      *feed.Source
+	kinds       definitions.Kinds
 	supervisor  *rulesets.Supervisor
-	heart       *heartbeat.Heart
+	heartbeat   *heartbeat.Heartbeat
 	broadcaster record.EventBroadcaster
 	eventSink   record.EventSink
+	// fatal takes an error that must stop the process.
+	fatal chan error
 }
 
-func newOperator(mgr ctrlmanager.Manager, loaded settings.Settings, log logr.Logger) (*operator, error) {
+func newOperator(mgr ctrlmanager.Manager, source *feed.Source, loaded settings.Settings, log logr.Logger) (*operator, error) {
 	client, err := newRESTClient(mgr)
 	if err != nil {
 		return nil, err
@@ -53,48 +61,56 @@ func newOperator(mgr ctrlmanager.Manager, loaded settings.Settings, log logr.Log
 	if err != nil {
 		return nil, err
 	}
+	served, err := discovery.NewCache(mgr.GetConfig(), mgr.GetHTTPClient(), loaded.RequeueInterval)
+	if err != nil {
+		return nil, err
+	}
 	hostname, err := os.Hostname()
 	if err != nil {
 		return nil, err
 	}
 
-	// By default that is a little longer than the minute between the API server's bookmarks.
-	source := feed.Source{Client: client, Timeout: loaded.APITimeout, MaxSilence: max(loaded.RequeueInterval*5/4, 2*time.Second)}
+	source.Client = client
 	meter := metrics.New(ctrlmetrics.Registry)
 	broadcaster := record.NewBroadcaster()
 	observers := []ledger.Observer{meter}
 	if loaded.EmitEvents {
-		observers = append(observers, events.NewNarrator(broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "ifo-manager"})))
+		observers = append(observers, events.NewEmitter(broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "ifo-manager"})))
 	}
 	records := ledger.New(source, ledgerOptions(loaded), log.WithName("ledger"), observers...)
-	ctrlmetrics.Registry.MustRegister(metrics.NewActiveCollector(records), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	ctrlmetrics.Registry.MustRegister(metrics.NewActiveCollector(records))
 
-	supervisor := rulesets.NewSupervisor(rulesets.Options{
-		Source:          source,
-		Discovery:       targets.Options{Client: mgr.GetHTTPClient(), Host: client.Get().URL().String(), Timeout: loaded.APITimeout, MaxAge: loaded.RequeueInterval},
-		Ledger:          records,
-		Metrics:         meter,
-		Log:             log.WithName("rulesets"),
-		SyncTimeout:     loaded.SyncTimeout,
-		RequeueInterval: loaded.RequeueInterval,
-		MaxActive:       loaded.MaxActive,
-	})
-	return &operator{
-		supervisor: supervisor,
-		heart: &heartbeat.Heart{
-			Leases:   leases.Leases(loaded.Namespace),
-			Identity: hostname + "_" + string(uuid.NewUUID()),
-			Annotations: map[string]string{
-				v1alpha1.AnnotationOperatorVersion: loaded.Version,
-				v1alpha1.AnnotationRetainCompleted: strconv.FormatBool(loaded.RetainCompleted),
-			},
-			Settle: supervisor.Settle,
-			OnBeat: meter.Beat,
-			Log:    log.WithName("heartbeat"),
-		},
+	o := &operator{
+		namespace: loaded.Namespace,
+		source:    source,
+		kinds:     definitions.Core(),
+		supervisor: rulesets.NewSupervisor(rulesets.Options{
+			Source:          source,
+			Discovery:       served,
+			Ledger:          records,
+			Meter:           meter,
+			Log:             log.WithName("rulesets"),
+			Namespace:       loaded.Namespace,
+			SyncTimeout:     loaded.SyncTimeout,
+			RequeueInterval: loaded.RequeueInterval,
+		}),
 		broadcaster: broadcaster,
 		eventSink:   &coreclient.EventSinkImpl{Interface: core.Events("")},
-	}, nil
+		fatal:       make(chan error, 1),
+	}
+	o.heartbeat = heartbeat.New(heartbeat.Options{
+		Leases:   leases.Leases(loaded.Namespace),
+		Identity: hostname + "_" + string(uuid.NewUUID()),
+		Annotations: map[string]string{
+			v1alpha1.AnnotationOperatorVersion: loaded.Version,
+			v1alpha1.AnnotationRetainCompleted: strconv.FormatBool(loaded.RetainCompleted),
+		},
+		ProofInterval: loaded.ProofInterval,
+		Records:       checkedRecords{Supervisor: o.supervisor, check: o.checkDefinitions},
+		Meter:         meter,
+		Log:           log.WithName("heartbeat"),
+	})
+	return o, nil
 }
 
 func ledgerOptions(loaded settings.Settings) ledger.Options {
@@ -118,8 +134,16 @@ func (o *operator) Start(ctx context.Context) error {
 	o.broadcaster.StartRecordingToSink(o.eventSink)
 	defer o.broadcaster.Shutdown()
 	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	running.Go(func() { o.supervisor.Run(ctx) })
-	running.Go(func() { o.heart.Run(ctx) })
-	running.Wait()
-	return nil
+	running.Go(func() { o.heartbeat.Run(ctx) })
+	running.Go(func() { o.heartbeat.ServeRequests(ctx, o.source, o.namespace) })
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-o.fatal:
+		return err
+	}
 }

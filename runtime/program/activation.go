@@ -6,6 +6,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/inflightops/inflightops/internal/celenv"
 )
@@ -15,12 +16,19 @@ type activation struct {
 	program *Program
 	object  map[string]any
 	values  []ref.Val
+	// namespace is the subject's. The cost of evaluation is charged to it.
+	namespace string
 }
 
 // Activation returns what the program's expressions see of a subject, for evaluating others beside them.
 // It is not safe for concurrent use.
 func (p *Program) Activation(object map[string]any) cel.Activation {
-	return &activation{program: p, object: object, values: make([]ref.Val, len(p.variables))}
+	return p.activation(object)
+}
+
+func (p *Program) activation(object map[string]any) *activation {
+	namespace := (&unstructured.Unstructured{Object: object}).GetNamespace()
+	return &activation{program: p, object: object, namespace: namespace, values: make([]ref.Val, len(p.variables))}
 }
 
 func (a *activation) Parent() cel.Activation { return nil }
@@ -34,7 +42,7 @@ func (a *activation) ResolveName(name string) (any, bool) {
 		return nil, false
 	}
 	if a.values[at] == nil {
-		value, err := a.program.variables[at].value.eval(a)
+		value, err := a.program.variables[at].value.evalVariable(a)
 		if err != nil {
 			value = types.WrapErr(fmt.Errorf("%s: %w", name, err))
 		}

@@ -31,9 +31,9 @@ func (c *Cache) Compile(ruleSet *v1alpha1.OperationRuleSet) *Program {
 	b.addSelector(spec.Selector)
 	b.addVariables(spec.Variables)
 	b.addLabels(spec)
-	b.nodes = b.expression("spec.nodesExpression", spec.NodesExpression, types.ListKind)
+	nodes := b.expression("spec.nodesExpression", spec.NodesExpression, types.ListKind)
 	b.parent = b.expression("spec.parentExpression", spec.ParentExpression, types.MapKind)
-	defaults := b.withDetails(rule{}, "spec", spec.RuleDetails)
+	defaults := b.withDetails(rule{placedBy: placedBy{nodes: nodes}}, "spec", spec.RuleDetails)
 	for i, source := range spec.Rules {
 		b.addRule(fmt.Sprintf("spec.rules[%d]", i), source, defaults)
 	}
@@ -76,7 +76,7 @@ func (b builder) addVariables(variables []v1alpha1.Variable) {
 		field := fmt.Sprintf("spec.variables[%d]", i)
 		value := b.requiredExpression(field+".expression", source.Expression)
 		if earlier := b.variableIndex(qualified(source.Name)); earlier >= 0 {
-			// Readers could mean either, so neither gives a value.
+			// A reference to the name would be ambiguous, so neither variable gives a value.
 			b.variables[earlier].value = b.broken(field+".name", fmt.Errorf("variable %q is declared twice", source.Name))
 			continue
 		}
@@ -123,6 +123,7 @@ func (b builder) addRule(field string, source v1alpha1.Rule, defaults rule) {
 	}
 	match := b.requiredExpression(field+".expression", source.Expression, types.BoolKind)
 	added := b.withDetails(defaults, field, source.RuleDetails)
+	added.nodes = cmp.Or(b.expression(field+".nodesExpression", source.NodesExpression, types.ListKind), added.nodes)
 	added.operation = source.Operation
 	added.match = match
 	added.class = cmp.Or(source.Class, v1alpha1.ClassWorking)
@@ -140,6 +141,7 @@ func (b builder) addRule(field string, source v1alpha1.Rule, defaults rule) {
 // withDetails returns base with the details that are stated put over it.
 func (b builder) withDetails(base rule, field string, details v1alpha1.RuleDetails) rule {
 	base.clusterWide = ptr.Deref(details.ClusterWide, base.clusterWide)
+	base.drains = ptr.Deref(details.Drains, base.drains)
 	if details.StallAfter != "" {
 		duration, err := time.ParseDuration(details.StallAfter)
 		if err != nil || duration < 0 {
@@ -151,6 +153,7 @@ func (b builder) withDetails(base rule, field string, details v1alpha1.RuleDetai
 	base.progress = cmp.Or(b.expression(field+".progressExpression", details.ProgressExpression, types.IntKind, types.UintKind, types.DoubleKind), base.progress)
 	base.started = cmp.Or(b.expression(field+".startedExpression", details.StartedExpression, types.StringKind, types.TimestampKind), base.started)
 	base.outcome = cmp.Or(b.expression(field+".outcomeExpression", details.OutcomeExpression, types.StringKind), base.outcome)
+	base.pods = cmp.Or(b.expression(field+".podsExpression", details.PodsExpression, types.MapKind, types.ListKind), base.pods)
 	return base
 }
 
@@ -188,8 +191,8 @@ func (b builder) broken(field string, err error) *expression {
 	return &expression{field: field}
 }
 
-// breakCycles makes unknown the rules that, through others or not, supersede their own
-// operation. Left alone, they could all match and none would open.
+// breakCycles marks as unknown the rules that supersede their own operation, directly or through others.
+// Otherwise they could all match, and no operation would open.
 func (b builder) breakCycles() {
 	for i := range b.rules {
 		candidate := &b.rules[i]

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/inflightops/inflightops/api/v1alpha1"
 )
 
 // Decode returns a JSON object as expressions see it: integers stay integers,
@@ -21,7 +23,7 @@ func Decode(data []byte) (map[string]any, error) {
 	return decodeObject(document, nil), nil
 }
 
-// Decoder decodes just the fields that some programs read, and those that identify a subject.
+// Decoder decodes just the fields that some programs read, and those that every record needs.
 // The programs give the same results on that as on the whole. It is safe for concurrent use.
 type Decoder struct {
 	fields fields
@@ -34,6 +36,7 @@ type fields map[string]fields
 func NewDecoder(programs ...*Program) *Decoder {
 	wanted := fields{"apiVersion": nil, "kind": nil, "metadata": {
 		"name": nil, "namespace": nil, "uid": nil, "resourceVersion": nil, "generation": nil, "ownerReferences": nil,
+		"annotations": {v1alpha1.AnnotationInterruptible: nil},
 	}}
 	for _, program := range programs {
 		if program.selects() {

@@ -21,11 +21,11 @@ func TestOnlyWhatRulesReadIsDecoded(t *testing.T) {
 	const subject = `{"metadata":{"name":"a","labels":{"k":"v"},"annotations":{"x/y":"1","z":"2"}},
 		"spec":{"template":{"big":1}},"status":{"phase":"A","other":1,"conditions":[{"type":"Ready"}]}}`
 	for expression, want := range map[string]string{
-		"object.status.phase == 'A'":                "{metadata: {name: a}, status: {phase: A}}",
-		"has(object.spec.template)":                 "{metadata: {name: a}, spec: {template: {}}}",
+		"object.status.phase == 'A'":                "{metadata: {name: a, annotations: {}}, status: {phase: A}}",
+		"has(object.spec.template)":                 "{metadata: {name: a, annotations: {}}, spec: {template: {}}}",
 		"object.metadata.annotations['x/y'] == '1'": "{metadata: {name: a, annotations: {x/y: '1'}}}",
 		"'z' in object.metadata.annotations":        "{metadata: {name: a, annotations: {x/y: '1', z: '2'}}}",
-		"condition(object, 'Ready').status == ''":   "{metadata: {name: a}, status: {conditions: [{type: Ready}]}}",
+		"condition(object, 'Ready').status == ''":   "{metadata: {name: a, annotations: {}}, status: {conditions: [{type: Ready}]}}",
 		"object[object.status.phase] == 1":          subject,
 	} {
 		decoded := program.NewDecoder(compile(t, fmt.Sprintf("rules: [{operation: A, expression: %q}]", expression))).Decode(subject)

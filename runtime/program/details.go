@@ -5,34 +5,31 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/internal/clip"
+	"github.com/inflightops/inflightops/internal/placement"
 )
 
 // Bounds that keep a record small enough to store, whatever its subject holds.
 const (
 	maxMessageBytes = 1024
-	maxNodes        = 5000
 	maxNameBytes    = validation.DNS1123SubdomainMaxLength
 )
 
 // subjectDetails evaluates the details that every operation on the subject shares.
-func (r *Result) subjectDetails(operation string, object map[string]any) *Details {
+func (r *Result) subjectDetails(operation, namespace string) *Details {
 	p := r.program
 	details := &Details{
 		Component: p.component,
-		Nodes:     detail(r, operation, p.nodes, toNodes),
 		Parent: detail(r, operation, p.parent, func(value ref.Val) (*v1alpha1.Parent, error) {
-			return toParent(value, (&unstructured.Unstructured{Object: object}).GetNamespace())
+			return toParent(value, namespace)
 		}),
 		Labels: make(map[string]string, len(p.computedLabels)+len(p.staticLabels)),
 	}
@@ -45,7 +42,11 @@ func (r *Result) subjectDetails(operation string, object map[string]any) *Detail
 	return details
 }
 
-func (r *Result) ruleDetails(rule *rule, details Details) *Details {
+func (r *Result) ruleDetails(rule *rule, details Details, spec placement.Spec) *Details {
+	var noPods *placement.Index
+	placed := noPods.Place(spec, placement.Placement{})
+	details.Placement, details.Nodes, details.PartialNodes = spec, placed.Nodes, placed.PartialNodes
+	details.Drains = rule.drains
 	details.Class = rule.class
 	details.ClusterWide = rule.clusterWide
 	details.StallAfter = rule.stallAfter
@@ -55,24 +56,24 @@ func (r *Result) ruleDetails(rule *rule, details Details) *Details {
 	return &details
 }
 
-// detail evaluates an expression that may be absent or give no value. A failure costs only this detail.
+// detail evaluates an expression that may be absent or give no value.
+// On failure only this detail is lost, or the part of it that convert could not read.
 func detail[T any](r *Result, operation string, source *expression, convert func(ref.Val) (T, error)) T {
-	var none T
+	var converted T
 	if source == nil {
-		return none
+		return converted
 	}
 	value, err := source.eval(r.activation)
 	if err == nil {
 		if value = unwrap(value); value == nil {
-			return none
+			return converted
 		}
-		var converted T
 		if converted, err = convert(value); err == nil {
 			return converted
 		}
 	}
 	r.Failures = append(r.Failures, Failure{Field: source.field, Operation: operation, Detail: true, Err: err})
-	return none
+	return converted
 }
 
 // unwrap returns the value inside any optionals, or nil if there is none or it is null.
@@ -132,6 +133,9 @@ func toTime(value ref.Val) (time.Time, error) {
 	if err != nil || text == "" {
 		return time.Time{}, err
 	}
+	if len(text) > maxNameBytes {
+		return time.Time{}, fmt.Errorf("%d bytes are too many for a time", len(text))
+	}
 	return time.Parse(time.RFC3339, text)
 }
 
@@ -141,33 +145,8 @@ func toOutcome(value ref.Val) (v1alpha1.Outcome, error) {
 	case "", v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeFailed, v1alpha1.OutcomeSuperseded:
 		return outcome, err
 	default:
-		return "", fmt.Errorf("%q is not Succeeded, Failed, Superseded or empty", text)
+		return "", fmt.Errorf("%.64q is not Succeeded, Failed, Superseded or empty", text)
 	}
-}
-
-// toNodes takes an empty name as "not placed yet": dropping it would turn unknown into none.
-func toNodes(value ref.Val) ([]string, error) {
-	list, ok := value.(traits.Lister)
-	if !ok {
-		return nil, wrongType(value, types.ListKind)
-	}
-	nodes := []string{}
-	for entries := list.Iterator(); entries.HasNext() == types.True; {
-		entry := unwrap(entries.Next())
-		if entry == nil {
-			return nil, nil
-		}
-		name, err := toName(entry)
-		if err != nil || name == "" {
-			return nil, err
-		}
-		nodes = append(nodes, name)
-	}
-	slices.Sort(nodes)
-	if nodes = slices.Compact(nodes); len(nodes) > maxNodes {
-		return nil, fmt.Errorf("%d nodes are more than the %d that a record holds", len(nodes), maxNodes)
-	}
-	return nodes, nil
 }
 
 func toParent(value ref.Val, subjectNamespace string) (*v1alpha1.Parent, error) {

@@ -16,7 +16,7 @@ func (p *Program) Evaluate(object map[string]any) *Result {
 	if !p.covers(&unstructured.Unstructured{Object: object}) {
 		return result
 	}
-	result.activation = p.Activation(object)
+	result.activation = p.activation(object)
 	result.Rules = make([]Verdict, len(p.rules))
 	for i := range p.rules {
 		result.Rules[i] = result.judge(&p.rules[i])
@@ -31,9 +31,9 @@ func (p *Program) Evaluate(object map[string]any) *Result {
 				continue
 			}
 			if shared == nil {
-				shared = result.subjectDetails(operation.name, object)
+				shared = result.subjectDetails(operation.name, result.activation.namespace)
 			}
-			finding.Details = result.ruleDetails(&p.rules[at], *shared)
+			finding.Details = result.ruleDetails(&p.rules[at], *shared, result.place(operation.rules, result.activation.namespace))
 			break
 		}
 		result.Findings[i] = finding

@@ -1,6 +1,7 @@
 package program_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/celenv"
 	"github.com/inflightops/inflightops/runtime/program"
 )
 
@@ -252,6 +254,44 @@ func TestOnlyARuleThatKeepsHittingTheCostLimitIsSetAside(t *testing.T) {
 	}
 	g.Expect(compiled.SetAside()).To(BeTrue())
 	g.Expect(compiled.Evaluate(small).Rules[0]).To(Equal(program.Unknown))
+}
+
+func TestOneNamespaceCannotGetARuleSetAsideForAnother(t *testing.T) {
+	g := NewWithT(t)
+	compiled := compile(t, "variables: [{name: v, expression: '"+costly+"'}]\nrules: [{operation: A, expression: variables.v}]")
+	verdict := func(namespace any, size int) program.Verdict {
+		return compiled.Evaluate(object(t, fmt.Sprintf("{metadata: {namespace: ns-%v}, size: %d}", namespace, size))).Rules[0]
+	}
+	for range 200 {
+		verdict("tenant", 1000)
+	}
+	g.Expect(compiled.SetAside()).To(BeTrue())
+	g.Expect(verdict("tenant", 0)).To(Equal(program.Unknown))
+	g.Expect(verdict("other", 0)).To(Equal(program.NoMatch))
+
+	for namespace := range 100 {
+		verdict(namespace, 99_000)
+	}
+	g.Expect(verdict("other", 0)).To(Equal(program.Unknown), "a rule that is too costly everywhere is set aside everywhere")
+}
+
+func TestARefusedCallCostsOnlyItsOwnSubject(t *testing.T) {
+	g := NewWithT(t)
+	compiled := compile(t, "rules: [{operation: A, expression: \"quantity(object.size).isGreaterThan(quantity('1'))\"}]")
+	for range 200 {
+		g.Expect(compiled.Evaluate(object(t, "size: '1e999999999'")).Rules[0]).To(Equal(program.Unknown))
+	}
+	g.Expect(compiled.Evaluate(object(t, "size: 1Gi")).Rules[0]).To(Equal(program.Match))
+}
+
+func TestVariablesCannotDoubleTheirWayPastTheCostLimit(t *testing.T) {
+	for _, step := range []string{"X + X", "[X, X]"} {
+		spec := []string{"rules: [{operation: A, expression: variables.v60 == variables.v60}]", "variables:", `- {name: v0, expression: "'a'"}`}
+		for i := range 60 {
+			spec = append(spec, fmt.Sprintf("- {name: v%d, expression: '%s'}", i+1, strings.ReplaceAll(step, "X", fmt.Sprint("variables.v", i))))
+		}
+		NewWithT(t).Expect(compile(t, strings.Join(spec, "\n")).Evaluate(object(t, "{}")).Failures).To(ConsistOf(HaveField("Err", MatchError(celenv.ErrCostLimit))), step)
+	}
 }
 
 func TestTheCacheSharesExpressionsAndDropsUnusedOnes(t *testing.T) {

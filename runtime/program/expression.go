@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 
@@ -16,46 +16,49 @@ import (
 // ErrInvalid is the failure of an expression that is one of the program's Problems, or depends on one.
 var ErrInvalid = errors.New("it is invalid")
 
-var errSetAside = fmt.Errorf("set aside: %w again and again", celenv.ErrCostLimit)
-
-// Reaching the cost limit takes as long as thousands of ordinary evaluations. Each time adds
-// overrunPenalty to an expression's debt and each other evaluation takes one off, so that
-// a rare odd subject is put up with and a rule that stalls its watch is not.
-const (
-	overrunPenalty = 100
-	debtLimit      = 5 * overrunPenalty
-)
-
 // expression is compiled CEL at one place in one ruleset.
 type expression struct {
 	field string
 	// code is nil if the expression is invalid.
-	code *compiled
-	debt atomic.Int32
+	code  *compiled
+	debts debts
 }
 
-func (e *expression) eval(activation cel.Activation) (ref.Val, error) {
+func (e *expression) eval(subject *activation) (ref.Val, error) {
+	return e.run(subject, (*celenv.Expression).Eval)
+}
+
+func (e *expression) evalVariable(subject *activation) (ref.Val, error) {
+	return e.run(subject, (*celenv.Expression).EvalVariable)
+}
+
+func (e *expression) run(subject *activation, eval func(*celenv.Expression, cel.Activation) (ref.Val, error)) (ref.Val, error) {
 	if e.code == nil {
 		return nil, ErrInvalid
 	}
-	if e.setAside() {
-		return nil, errSetAside
+	if err := e.debts.check(subject.namespace); err != nil {
+		return nil, err
 	}
-	value, err := e.code.Eval(activation)
-	if errors.Is(err, celenv.ErrCostLimit) {
-		e.debt.Add(overrunPenalty)
-	} else if e.debt.Load() > 0 {
-		e.debt.Add(-1)
-	}
+	value, err := eval(e.code.Expression, subject)
+	e.debts.note(subject.namespace, err)
 	return value, err
 }
 
+// isEmptyList reports whether the expression is `[]`, which is how a rule turns off its ruleset's podsExpression.
+func (e *expression) isEmptyList() bool {
+	if e.code == nil {
+		return false
+	}
+	root := e.code.AST().NativeRep().Expr()
+	return root.Kind() == ast.ListKind && root.AsList().Size() == 0
+}
+
 func (e *expression) setAside() bool {
-	return e.debt.Load() >= debtLimit
+	return e.debts.setAsideSomewhere()
 }
 
 // mayGive reports whether an expression of the checked type can give one of the kinds.
-// A detail may also give an optional or null; a rule has to decide.
+// A detail may also give an optional or null; a rule's expression may not.
 func mayGive(checked *types.Type, kinds []types.Kind) bool {
 	if checked.Kind() == types.DynKind || slices.Contains(kinds, checked.Kind()) {
 		return true

@@ -27,14 +27,14 @@ type Program struct {
 
 	staticLabels   map[string]string
 	computedLabels []computedLabel
-	nodes, parent  *expression
+	parent         *expression
 
 	// expressions lists all of the above that compiled.
 	expressions []*expression
 	problems    []Problem
 }
 
-// Problem is a fault in a ruleset that only an edit can mend.
+// Problem is a fault in a ruleset that only an edit can fix.
 type Problem struct {
 	// Field is the path to the fault, such as "spec.rules[2].expression".
 	Field string
@@ -63,9 +63,16 @@ type rule struct {
 	class       v1alpha1.Class
 	supersedes  []string
 	clusterWide bool
+	drains      bool
 	stallAfter  time.Duration
 
 	message, progress, started, outcome *expression
+	placedBy
+}
+
+// placedBy has the expressions that say where a rule's operation runs.
+type placedBy struct {
+	nodes, pods *expression
 }
 
 // operation groups the enabled rules that name it, by their indexes.
@@ -89,8 +96,13 @@ func (p *Program) Operations() []string {
 	return names
 }
 
-// SetAside reports whether some expression kept hitting the cost limit and is no longer
-// evaluated. Compiling the ruleset again gives it another chance.
+// NeedsPods reports whether an enabled rule is placed by pods.
+func (p *Program) NeedsPods() bool {
+	return slices.ContainsFunc(p.rules, func(r rule) bool { return r.pods != nil && !r.pods.isEmptyList() })
+}
+
+// SetAside reports whether some expression kept hitting the cost limit and is no longer evaluated,
+// in one namespace or in all. Compiling the ruleset again gives it another chance.
 func (p *Program) SetAside() bool {
 	return slices.ContainsFunc(p.expressions, (*expression).setAside)
 }

@@ -4,18 +4,17 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/google/cel-go/cel"
-
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/placement"
 )
 
-// Verdict is what a rule says of a subject. A greater verdict beats a lesser one.
+// Verdict is a rule's result for a subject. When verdicts are combined, the greater value wins.
 type Verdict uint8
 
 const (
 	// NoMatch means that the operation is not in flight.
 	NoMatch Verdict = iota
-	// Unknown means that the rule could not be evaluated. It never reads as safe.
+	// Unknown means that the rule could not be evaluated. It is never treated as safe.
 	Unknown
 	// Match means that the operation is in flight.
 	Match
@@ -43,7 +42,7 @@ type Result struct {
 	Failures []Failure
 
 	program    *Program
-	activation cel.Activation
+	activation *activation
 }
 
 // Finding is the verdict on one operation.
@@ -52,7 +51,7 @@ type Finding struct {
 	Verdict   Verdict
 	// SupersededBy names a matching operation that supersedes this one, whatever the verdict.
 	SupersededBy string
-	// Details come from the first rule that matches, and are nil if none does.
+	// Details come from the first rule that matches, and are nil if none does. Nodes come from all that match.
 	Details *Details
 }
 
@@ -62,8 +61,14 @@ type Details struct {
 	Class     v1alpha1.Class
 	Message   string
 	Progress  *int32
-	// Nodes is sorted. It is nil if the nodes are unknown, and empty if there are none.
-	Nodes       []string
+	// Nodes is sorted. It is nil if some nodes are unknown, and empty if there are none.
+	// Those of pods are unknown until a lifecycle.Tracker places the operation.
+	Nodes []string
+	// PartialNodes has the known nodes while Nodes is nil.
+	PartialNodes []string
+	// Placement is what Nodes and PartialNodes are worked out from.
+	Placement   placement.Spec
+	Drains      bool
 	ClusterWide bool
 	Parent      *v1alpha1.Parent
 	Started     time.Time

@@ -25,7 +25,7 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: ifo-manager
-  namespace: ifo-system
+  namespace: "ifo-system"
 ---
 # Bind this to whatever scrapes the manager.
 apiVersion: rbac.authorization.k8s.io/v1

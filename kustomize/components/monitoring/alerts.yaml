@@ -26,6 +26,23 @@ spec:
       annotations:
         summary: A ruleset may be missing operations.
         description: "{{ $labels.ruleset }} is not Ready, or is Degraded. Run `kubectl describe ors {{ $labels.ruleset }}`."
+    - alert: IFOPermitOverdue
+      expr: max by (node) (ifo_permits_overdue) > 0
+      for: 5m
+      labels:
+        severity: warning
+      annotations:
+        summary: A node has been out for maintenance for longer than its permit allows.
+        description: "{{ $labels.node }} has not been released, or has not recovered. Run `kubectl get permits --field-selector spec.node={{ $labels.node }}`."
+    - alert: IFOPermitQueueStarved
+      # A long queue that moves is healthy, and so is one that a freeze or a window holds.
+      expr: sum(ifo_permits{phase="Waiting", reason!~"Frozen|OutsideWindow"}) > 0 unless sum(increase(ifo_permit_grants_total[10m])) > 0
+      for: 2h
+      labels:
+        severity: warning
+      annotations:
+        summary: Permits are waiting, and none has been granted for two hours.
+        description: "Waiting permits: {{ $value }}. Run `kubectl get permits` to see what for."
     - alert: IFOOperatorAbsent
       # The heartbeat also stops in a process that is up, but behind with its records.
       expr: absent(time() - ifo_heartbeat_timestamp_seconds < 120)

@@ -53,4 +53,4 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: ifo-metrics-reader
-  namespace: ifo-system
+  namespace: "ifo-system"

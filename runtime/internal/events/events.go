@@ -1,4 +1,4 @@
-// Package events tells the story of an operation on its subject, for `kubectl describe`.
+// Package events records Events on the subject of an operation, for `kubectl describe`.
 package events
 
 import (
@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/text"
 	"github.com/inflightops/inflightops/runtime/lifecycle"
 )
 
@@ -19,43 +20,43 @@ const (
 	burst     = 50
 )
 
-// Narrator is a ledger.Observer. The recorder queues, and drops rather than block.
-type Narrator struct {
+// Emitter is a ledger.Observer. The recorder queues, and drops rather than block.
+type Emitter struct {
 	recorder record.EventRecorder
 	limiter  *rate.Limiter
 }
 
-// NewNarrator returns a narrator that writes through the recorder.
-func NewNarrator(recorder record.EventRecorder) *Narrator {
-	return &Narrator{recorder: recorder, limiter: rate.NewLimiter(perSecond, burst)}
+// NewEmitter returns an emitter that writes through the recorder.
+func NewEmitter(recorder record.EventRecorder) *Emitter {
+	return &Emitter{recorder: recorder, limiter: rate.NewLimiter(perSecond, burst)}
 }
 
 // Opened emits OperationStarted.
-func (n *Narrator) Opened(operation lifecycle.Record, name string) {
-	n.emit(operation, name, corev1.EventTypeNormal, "OperationStarted", "started")
+func (e *Emitter) Opened(operation lifecycle.Record, name string) {
+	e.emit(operation, name, corev1.EventTypeNormal, "OperationStarted", "started")
 }
 
 // Stalled emits OperationStalled.
-func (n *Narrator) Stalled(operation lifecycle.Record, name string) {
-	n.emit(operation, name, corev1.EventTypeWarning, "OperationStalled", "has taken longer than "+operation.StallAfter.String())
+func (e *Emitter) Stalled(operation lifecycle.Record, name string) {
+	e.emit(operation, name, corev1.EventTypeWarning, "OperationStalled", "has taken longer than "+operation.StallAfter.String())
 }
 
 // Completed emits OperationCompleted, as a warning if the operation failed.
-func (n *Narrator) Completed(operation lifecycle.Record, name string) {
+func (e *Emitter) Completed(operation lifecycle.Record, name string) {
 	eventType := corev1.EventTypeNormal
 	if operation.Outcome == v1alpha1.OutcomeFailed {
 		eventType = corev1.EventTypeWarning
 	}
 	took := operation.Completed.Sub(operation.Started).Round(time.Second)
-	n.emit(operation, name, eventType, "OperationCompleted", fmt.Sprintf("completed as %s after %s", operation.Outcome, took))
+	e.emit(operation, name, eventType, "OperationCompleted", fmt.Sprintf("completed as %s after %s", operation.Outcome, took))
 }
 
-func (n *Narrator) emit(operation lifecycle.Record, name, eventType, reason, what string) {
-	if !n.limiter.Allow() {
+func (e *Emitter) emit(operation lifecycle.Record, name, eventType, reason, what string) {
+	if !e.limiter.Allow() {
 		return
 	}
 	subject := operation.Subject
-	n.recorder.Eventf(
-		&corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, UID: subject.UID},
+	e.recorder.Eventf(
+		&corev1.ObjectReference{APIVersion: subject.APIVersion, Kind: subject.Kind, Namespace: subject.Namespace, Name: text.Storable(subject.Name), UID: subject.UID},
 		eventType, reason, "%s %s (InFlightOperation %s)", operation.Operation, what, name)
 }

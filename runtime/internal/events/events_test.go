@@ -15,10 +15,10 @@ import (
 func TestAStormOfOperationsIsRateLimited(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		recorder := record.NewFakeRecorder(1000)
-		narrator := events.NewNarrator(recorder)
+		emitter := events.NewEmitter(recorder)
 		for _, want := range []int{50, 55} {
 			for range 200 {
-				narrator.Opened(lifecycle.Record{Operation: "Busy"}, "name")
+				emitter.Opened(lifecycle.Record{Operation: "Busy"}, "name")
 			}
 			NewWithT(t).Expect(recorder.Events).To(HaveLen(want))
 			time.Sleep(time.Second)

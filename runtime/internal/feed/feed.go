@@ -1,18 +1,26 @@
-// Package feed lists and watches one resource as raw JSON, and knows whether what it
-// has delivered is current. It keeps no objects, so its memory does not grow with them.
+// Package feed lists and watches one resource as raw JSON, and proves that what it has
+// delivered is current. It keeps no objects, so its memory does not grow with them.
+//
+// client-go's reflector is no use here: it decodes every object, resumes after the server has
+// been unreachable, and cannot be made to ask for a bookmark now.
 package feed
 
 import (
 	"context"
-	"path"
+	"errors"
+	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
+
+	"github.com/inflightops/inflightops/internal/text"
+	"github.com/inflightops/inflightops/internal/wake"
+	"github.com/inflightops/inflightops/runtime/internal/skim"
 )
 
 // Handler receives the objects, one call at a time. The JSON is valid, and is part of a larger buffer.
@@ -27,63 +35,73 @@ type Handler interface {
 	Delete(object string)
 }
 
-// Source is an API server to read from.
-type Source struct {
-	Client rest.Interface
-	// Timeout bounds a request for one page, and the opening of a watch.
-	Timeout time.Duration
-	// MaxSilence is how long a watch may send nothing before it is opened again, in case something on the way has swallowed it.
-	MaxSilence time.Duration
-}
-
-// Feed follows one resource in one namespace, or in all.
+// Feed follows one collection.
 type Feed struct {
-	source  Source
-	path    string
-	handler Handler
-	monitor monitor
+	source     *Source
+	collection Collection
+	handler    Handler
+	monitor    monitor
+	cursor     cursor
 
-	// delivering is held during each call to the handler.
-	delivering sync.Mutex
+	// deliveringSince is set during each call to the handler.
+	deliveringSince atomic.Pointer[time.Time]
+	// watchForbidden is true if the last watch request was forbidden. Only Run's goroutine uses it.
+	watchForbidden bool
+	// pagesOnly is set once an unpaged list has failed. Only Run's goroutine uses it.
+	pagesOnly bool
+	// confirmed has the latest connections that led to a cache that was not ahead of etcd. Only the prover uses it.
+	confirmed []net.Conn
 }
 
 // New returns a feed that is syncing. It calls onChange, which must not block, whenever its health changes.
-func (s Source) New(resource schema.GroupVersionResource, namespace string, handler Handler, onChange func()) *Feed {
+func (s *Source) New(collection Collection, handler Handler, onChange func()) *Feed {
 	return &Feed{
-		source:  s,
-		path:    Path(resource, namespace),
-		handler: handler,
-		monitor: monitor{health: Health{Since: time.Now()}, onChange: onChange},
+		source:     s,
+		collection: collection,
+		handler:    handler,
+		monitor:    monitor{health: Health{Since: time.Now()}, onChange: onChange},
+		cursor:     cursor{proven: unproven, work: wake.New()},
 	}
 }
 
-// Path returns the URL path of a resource's collection.
-func Path(resource schema.GroupVersionResource, namespace string) string {
-	prefix := path.Join("/apis", resource.Group, resource.Version)
-	if resource.Group == "" {
-		prefix = path.Join("/api", resource.Version)
-	}
-	if namespace != "" {
-		prefix = path.Join(prefix, "namespaces", namespace)
-	}
-	return path.Join(prefix, resource.Resource)
-}
-
-// Run follows the resource until ctx ends. Once it returns, the handler is not called again.
+// Run follows the collection until ctx ends. Once it returns, the handler is not called again.
 func (f *Feed) Run(ctx context.Context) {
-	// The reflector would log each retry; owners report each change of health instead.
-	silent := logr.Discard()
-	reflector := cache.NewReflectorWithOptions(&listWatcher{Feed: f}, nil, discard{}, cache.ReflectorOptions{
-		Logger: &silent,
-		Name:   f.path,
-		// The default reaches a minute, and the operator is blind for as long as it waits.
-		Backoff: &wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: 5, Cap: 1600 * time.Millisecond},
-	})
-	reflector.RunWithContext(logr.NewContext(ctx, silent))
+	defer f.source.register(f)()
+	defer f.monitor.stop()
+	delay := retryDelays()
+	for ctx.Err() == nil {
+		f.follow(ctx)
+		wake.Sleep(ctx, delay())
+	}
+}
 
-	f.delivering.Lock()
-	defer f.delivering.Unlock()
-	f.monitor.stop()
+// retryDelays stay short, because the operator sees no changes while it waits.
+func retryDelays() wait.DelayFunc {
+	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: 5, Cap: 1600 * time.Millisecond}
+	return backoff.DelayWithReset(clock.RealClock{}, time.Minute)
+}
+
+// follow lists the collection, then watches it and proves the watch, until it has to be listed again.
+func (f *Feed) follow(parent context.Context) {
+	ctx, cancel := context.WithCancel(parent)
+	var proving sync.WaitGroup
+	defer proving.Wait()
+	defer cancel()
+	f.monitor.begin(cancel)
+
+	err := f.list(ctx)
+	if err == nil {
+		if f.collection.Name == "" {
+			proving.Go(func() { f.prove(ctx) })
+		}
+		err = f.watch(ctx)
+	}
+	if ctx.Err() != nil || apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
+		err = nil
+	}
+	if parent.Err() == nil {
+		f.monitor.broke(err)
+	}
 }
 
 // Health returns the feed's present health.
@@ -92,25 +110,43 @@ func (f *Feed) Health() Health {
 }
 
 // CaughtUp reports whether the feed is healthy and has delivered all that had reached it by the given time.
+// That is instant, but says nothing of what is still on its way: only a Proof does.
 func (f *Feed) CaughtUp(by time.Time) bool {
 	return f.monitor.caughtUp(by)
 }
 
 func (f *Feed) deliver(ctx context.Context, call func()) error {
-	f.delivering.Lock()
-	defer f.delivering.Unlock()
 	if ctx.Err() == nil {
+		f.deliveringSince.Store(new(time.Now()))
 		call()
+		f.deliveringSince.Store(nil)
 	}
 	return ctx.Err()
 }
 
-// discard is the reflector's store. Objects go to the handler as they are read; the
-// reflector sees only their versions, from which it resumes or decides to list again.
-type discard struct{}
+func (f *Feed) request() *rest.Request {
+	request := f.source.Client.Get().AbsPath(f.collection.Path())
+	if f.collection.Name != "" {
+		request.Param("fieldSelector", "metadata.name="+f.collection.Name)
+	}
+	if f.collection.Skim != nil {
+		request.SetHeader("Accept", skim.Accept)
+	}
+	return request
+}
 
-func (discard) Add(any) error               { return nil }
-func (discard) Update(any) error            { return nil }
-func (discard) Delete(any) error            { return nil }
-func (discard) Replace([]any, string) error { return nil }
-func (discard) Resync() error               { return nil }
+// relistIfUnreachable is for the requests of a feed that was live. A server that could not be reached may come back with older data.
+func (f *Feed) relistIfUnreachable(ctx context.Context, err error) {
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" && ctx.Err() == nil {
+		f.monitor.broke(err)
+		f.source.Relist()
+	}
+}
+
+// Cause drops the URL and ports from a request's error. They differ with each retry, and each new message in a status is a write.
+func Cause(err error) error {
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network.Err
+	}
+	return text.WithoutURL(err)
+}

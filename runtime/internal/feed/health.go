@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"context"
 	"sync"
 	"time"
 )
@@ -8,9 +9,9 @@ import (
 const (
 	// settleTime lets a new watch deliver what happened since the list, or be refused as too old.
 	settleTime = 100 * time.Millisecond
-	// resumeTime is how long a watch that ended, as each does every few minutes, has to open again unnoticed.
+	// resumeTime is how long a watch that ended has to reopen before the feed's health changes. Every proof ends a watch.
 	resumeTime = time.Second
-	// idleTime tells a read that is waiting for data from one that has only just begun.
+	// idleTime is how long a read must block before it counts as waiting for data.
 	idleTime = 10 * time.Millisecond
 )
 
@@ -21,6 +22,8 @@ type Health struct {
 	Err error
 	// Since is when Live last changed.
 	Since time.Time
+	// LastProgress is when some of the list that is under way last arrived, or zero.
+	LastProgress time.Time
 }
 
 // monitor works out a feed's health from what its requests do.
@@ -32,12 +35,14 @@ type monitor struct {
 	// pending is a change of health that takes effect unless something happens first.
 	pending *time.Timer
 	stopped bool
+	// cancel ends the current list and the watches that follow it. It is nil once restart has called it.
+	cancel context.CancelFunc
 
 	// streaming is true from when a watch has settled until it ends.
 	streaming bool
 	// readingSince is when the read that is under way began, or zero.
 	readingSince time.Time
-	// drained is the last time at which nothing was left to read and from before which all is delivered.
+	// Every event received before drained has reached the handler.
 	drained time.Time
 }
 
@@ -54,18 +59,42 @@ func (m *monitor) caughtUp(by time.Time) bool {
 	return m.streaming && (idle || !m.drained.Before(by))
 }
 
-// broke ends any watch. With no error, the feed is merely syncing again.
+func (m *monitor) begin(cancel context.CancelFunc) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.cancel = cancel
+}
+
+func (m *monitor) listAdvanced() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.health.LastProgress = time.Now()
+}
+
+// restart makes the feed list again. It is not live from now until that list has ended.
+func (m *monitor) restart() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.cancel != nil {
+		m.cancel()
+		m.cancel = nil
+	}
+	m.endWatch(nil)
+}
+
+// broke records that the watch has ended. If there is no error, the feed is only syncing again.
 func (m *monitor) broke(err error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.cancelPending()
-	m.streaming = false
-	m.lose(err)
+	m.endWatch(err)
 }
 
 func (m *monitor) watchOpened() {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	if m.cancel == nil {
+		return
+	}
 	m.after(settleTime, func() {
 		if m.streaming = true; !m.health.Live {
 			m.health = Health{Live: true, Since: time.Now()}
@@ -101,6 +130,12 @@ func (m *monitor) stop() {
 }
 
 // The methods below need the mutex held.
+
+func (m *monitor) endWatch(err error) {
+	m.cancelPending()
+	m.streaming = false
+	m.lose(err)
+}
 
 func (m *monitor) lose(err error) {
 	if m.stopped || !m.health.Live && err == nil {

@@ -5,154 +5,146 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
-	"github.com/tidwall/gjson"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/inflightops/inflightops/internal/wake"
 )
 
 const (
 	readBufferBytes = 32 << 10
+	// busyBufferBytes is for the watch on pods, and for unpaged lists. With HTTP/2, each read costs a write that updates the window.
+	busyBufferBytes = 256 << 10
 	// maxEventBytes is far above the largest object that etcd stores.
 	maxEventBytes = 64 << 20
+
+	// The server sends a bookmark two seconds before a watch times out, and otherwise only once a minute.
+	shortWatch = 3 * time.Second
+	longWatch  = 5 * time.Minute
+	// A watch that the server ends sooner than this, with no event, is not working.
+	minWatch = time.Second
 )
 
-// WatchWithContext returns a watch whose events have been delivered by the time the reflector sees them.
-func (l *listWatcher) WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-	events, err := l.open(ctx, options)
-	if err != nil {
-		l.monitor.broke(err)
-		return nil, err
+// watch opens one watch after another, and returns why the next cannot resume from the last.
+func (f *Feed) watch(ctx context.Context) error {
+	delay := retryDelays()
+	for ctx.Err() == nil {
+		err := f.watchOnce(ctx)
+		if apierrors.IsTooManyRequests(err) {
+			// Listing again would add to the load.
+			f.monitor.broke(err)
+			seconds, _ := apierrors.SuggestsClientDelay(err)
+			wake.Sleep(ctx, max(delay(), time.Duration(seconds)*time.Second))
+		} else if err != nil {
+			f.relistIfUnreachable(ctx, err)
+			return err
+		}
 	}
-	l.monitor.watchOpened()
-	return watch.NewStreamWatcherWithLogger(logr.Discard(), events, apierrors.NewClientErrorReporter(500, "GET", "ClientWatchDecoding")), nil
+	return ctx.Err()
 }
 
-// retryRefusedWatch spares the API server a full list every few seconds while the watch after it is forbidden.
-func (l *listWatcher) retryRefusedWatch(ctx context.Context) error {
-	if l.refused == nil {
+// watchOnce returns nil if the watch ended in a way from which the next can resume.
+func (f *Feed) watchOnce(ctx context.Context) error {
+	request, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	version, short := f.cursor.beginWatch(interrupt)
+	defer f.cursor.endWatch()
+	duration, maxSilence := wait.Jitter(longWatch, 1), f.source.MaxSilence
+	if short {
+		duration, maxSilence = shortWatch, min(maxSilence, max(f.source.Timeout, 2*shortWatch))
+	}
+
+	body, err := f.open(request, version, duration)
+	if err != nil {
+		if request.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	defer func() { _ = body.Close() }()
+	opened := time.Now()
+	f.monitor.watchOpened()
+
+	watchdog := time.AfterFunc(maxSilence, interrupt)
+	defer watchdog.Stop()
+	frames := bufio.NewScanner(&stream{body: body, monitor: &f.monitor, watchdog: watchdog, maxSilence: maxSilence})
+	bufferBytes := readBufferBytes
+	if f.collection.Skim != nil {
+		bufferBytes = busyBufferBytes
+	}
+	frames.Buffer(make([]byte, bufferBytes), maxEventBytes)
+	decoder := &eventDecoder{skim: f.collection.Skim}
+	frames.Split(decoder.split)
+	events := 0
+	for ; frames.Scan(); events++ {
+		event, object, err := decoder.decode(frames.Bytes())
+		if err == nil {
+			err = f.deliverEvent(ctx, event, object)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if errors.Is(frames.Err(), bufio.ErrTooLong) {
+		return frames.Err()
+	}
+	if events == 0 && request.Err() == nil && time.Since(opened) < minWatch {
+		return errMustList
+	}
+	f.monitor.watchClosed()
+	return nil
+}
+
+// retryForbiddenWatch spares the API server a full list every few seconds while the watch after it is forbidden.
+func (f *Feed) retryForbiddenWatch(ctx context.Context) error {
+	if !f.watchForbidden {
 		return nil
 	}
-	events, err := l.open(ctx, *l.refused)
+	body, err := f.open(ctx, f.cursor.version(), shortWatch)
 	if err == nil {
-		events.Close()
-	} else if l.refused != nil {
+		_ = body.Close()
+	} else if f.watchForbidden {
 		return err
 	}
 	return nil
 }
 
-func (l *listWatcher) open(ctx context.Context, options metav1.ListOptions) (*stream, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	request, abandon := context.WithCancel(ctx)
-	watchdog := time.AfterFunc(l.source.Timeout, abandon)
+func (f *Feed) open(ctx context.Context, version string, duration time.Duration) (io.ReadCloser, error) {
+	ctx, abandon := context.WithCancelCause(ctx)
+	watchdog := time.AfterFunc(f.source.Timeout, func() { abandon(context.DeadlineExceeded) })
 	defer watchdog.Stop()
-	body, err := l.source.Client.Get().AbsPath(l.path).
+	body, err := f.request().
 		Param("watch", "true").
 		Param("allowWatchBookmarks", "true").
-		Param("resourceVersion", options.ResourceVersion).
-		Param("timeoutSeconds", strconv.FormatInt(*options.TimeoutSeconds, 10)).
-		MaxRetries(0).Stream(request)
-	if l.refused = nil; apierrors.IsForbidden(err) {
-		l.refused = &options
-	}
-	if err != nil {
-		cancel()
-		return nil, err
-	}
-	events := &stream{feed: l.Feed, ctx: ctx, cancel: cancel, body: body, watchdog: watchdog}
-	events.lines = bufio.NewScanner(events)
-	events.lines.Buffer(make([]byte, readBufferBytes), maxEventBytes)
-	events.lines.Split(wholeLines)
-	return events, nil
+		Param("resourceVersion", version).
+		Param("timeoutSeconds", strconv.Itoa(int(duration.Seconds()))).
+		MaxRetries(0).Stream(ctx)
+	f.watchForbidden = apierrors.IsForbidden(err)
+	return body, err
 }
 
-// wholeLines drops a last line that the connection cut short; the next watch sends it again.
-func wholeLines(data []byte, _ bool) (int, []byte, error) {
-	return bufio.ScanLines(data, false)
-}
-
-// stream is one watch request: a watch.Decoder over a line of JSON per event.
-type stream struct {
-	feed   *Feed
-	ctx    context.Context
-	cancel context.CancelFunc
-	body   io.ReadCloser
-	lines  *bufio.Scanner
-	// watchdog ends the request, as if the server had.
-	watchdog *time.Timer
-	// drained is when a read last emptied the connection's buffer.
-	drained time.Time
-}
-
-// Read is called only once every whole event read so far is delivered.
-func (s *stream) Read(buffer []byte) (int, error) {
-	s.feed.monitor.beginRead(s.drained)
-	s.watchdog.Reset(s.feed.source.MaxSilence)
-	n, err := s.body.Read(buffer)
-	s.watchdog.Stop()
-	s.feed.monitor.endRead()
-	if n < len(buffer) {
-		s.drained = time.Now()
-	}
-	return n, err
-}
-
-// Close is called by the watcher, at the end of the stream or before it.
-func (s *stream) Close() {
-	s.cancel()
-	_ = s.body.Close()
-}
-
-// Decode delivers the next event, and returns just its version.
-func (s *stream) Decode() (watch.EventType, runtime.Object, error) {
-	if !s.lines.Scan() {
-		if s.ctx.Err() == nil {
-			s.feed.monitor.watchClosed()
-		}
-		return "", nil, io.EOF
-	}
-	eventType, object := splitEvent(s.lines.Text())
+func (f *Feed) deliverEvent(ctx context.Context, event watch.EventType, object string) error {
 	var err error
-	switch eventType {
+	switch event {
 	case watch.Added, watch.Modified:
-		err = s.feed.deliver(s.ctx, func() { s.feed.handler.Put(object) })
+		err = f.deliver(ctx, func() { f.handler.Put(object) })
 	case watch.Deleted:
-		err = s.feed.deliver(s.ctx, func() { s.feed.handler.Delete(object) })
+		err = f.deliver(ctx, func() { f.handler.Delete(object) })
 	case watch.Bookmark:
 	default:
-		err = s.fail(eventType, object)
+		if status := (metav1.Status{}); event == watch.Error && json.Unmarshal([]byte(object), &status) == nil {
+			return apierrors.FromObject(&status)
+		}
+		return errors.New("the watch sent something that is not an event")
 	}
-	version := strings.Clone(gjson.Get(object, "metadata.resourceVersion").Str)
-	return eventType, &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ResourceVersion: version}}, err
-}
-
-// splitEvent returns no type if the line is not an event.
-func splitEvent(line string) (watch.EventType, string) {
-	if !gjson.Valid(line) {
-		return "", ""
+	if err == nil {
+		f.cursor.advance(event, object)
 	}
-	return watch.EventType(gjson.Get(line, "type").Str), gjson.Get(line, "object").Raw
-}
-
-// fail returns an error on which the reflector lists again.
-func (s *stream) fail(eventType watch.EventType, object string) error {
-	cause := errors.New("the watch sent something that is not an event")
-	if status := (metav1.Status{}); eventType == watch.Error && json.Unmarshal([]byte(object), &status) == nil {
-		cause = apierrors.FromObject(&status)
-	}
-	if apierrors.IsResourceExpired(cause) || apierrors.IsGone(cause) {
-		s.feed.monitor.broke(nil)
-	} else {
-		s.feed.monitor.broke(cause)
-	}
-	return fmt.Errorf("watching %s: %s", s.feed.path, cause.Error())
+	return err
 }

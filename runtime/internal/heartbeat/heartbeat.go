@@ -1,93 +1,105 @@
-// Package heartbeat renews the Lease by which gates know that the records are current.
+// Package heartbeat tells gates that the records are current. It renews the heartbeat Lease
+// while the operator is working, and runs the rounds of proof that the Lease reports.
 package heartbeat
 
 import (
 	"context"
-	"fmt"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
 	"golang.org/x/time/rate"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
+	"github.com/inflightops/inflightops/internal/wake"
 )
 
 const (
-	interval = 2 * time.Second
-	// patience is how long a gate waits for a renewal. A beat that takes longer is given up and begun afresh.
-	patience = 10 * time.Second
+	beatInterval = 2 * time.Second
+	// beatPatience is how long a gate waits for a renewal. A beat that takes longer is given up and begun afresh.
+	beatPatience = 10 * time.Second
 )
 
-// Heart renews the Lease.
-type Heart struct {
-	Leases coordinationclient.LeaseInterface
+// Records are the stored operations and statuses that the heartbeat declares to be current.
+type Records interface {
+	// Settle returns nil once all that the operator has seen by the time of the call is stored, or is reported in a ruleset's status.
+	Settle(ctx context.Context) error
+	// BeginRound starts the proofs of a round, and does not block.
+	BeginRound(round int64)
+	// EndRound is Settle for all that had happened by BeginRound, whether the operator had seen it or not.
+	EndRound(ctx context.Context, round int64) error
+	// Relist discards what has been read and lists again, because the store has been restored to an earlier state.
+	Relist()
+}
+
+// Meter is told what has been stored on the Lease.
+type Meter interface {
+	Beat()
+	RoundEnded(took time.Duration)
+}
+
+// Options are what a Heartbeat works with.
+type Options struct {
+	Leases Leases
 	// Identity is unique to this process, so that a gate notices a new one.
 	Identity    string
 	Annotations map[string]string
-	// Settle returns nil once all that the operator has seen by the time of the call is evaluated and written.
-	Settle func(context.Context) error
-	// OnBeat is called after each renewal.
-	OnBeat func()
-	Log    logr.Logger
-
-	// lease is the last written, or nil if it has to be read.
-	lease *coordinationv1.Lease
+	// ProofInterval is how often a round begins when nobody asks for one.
+	ProofInterval time.Duration
+	Records       Records
+	Meter         Meter
+	Log           logr.Logger
 }
 
-// Run beats until ctx ends.
-func (h *Heart) Run(ctx context.Context) {
-	complain := rate.Sometimes{Interval: 30 * time.Second}
-	ticks := time.Tick(interval)
-	for {
+// Heartbeat is safe for concurrent use.
+type Heartbeat struct {
+	records   Records
+	meter     Meter
+	log       logr.Logger
+	interval  time.Duration
+	lease     *lease
+	requested wake.Signal
+}
+
+// New returns a heartbeat that does nothing until it is run.
+func New(options Options) *Heartbeat {
+	h := &Heartbeat{records: options.Records, meter: options.Meter, log: options.Log, interval: options.ProofInterval, requested: wake.New()}
+	h.lease = newLease(options.Leases, options.Annotations, v1alpha1.Rounds{Holder: options.Identity, Interval: options.ProofInterval}, func() {
+		h.log.Info("The heartbeat Lease is not as it was last written, so the store may have been restored; listing everything again")
+		h.records.Relist()
+		h.Request()
+	})
+	return h
+}
+
+// Run beats and proves until ctx ends.
+func (h *Heartbeat) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { h.runRounds(ctx) })
+
+	sometimes := rate.Sometimes{Interval: 30 * time.Second}
+	wait.NonSlidingUntilWithContext(ctx, func(ctx context.Context) {
 		if err := h.beat(ctx); err != nil && ctx.Err() == nil {
-			complain.Do(func() { h.Log.Error(err, "Withholding the heartbeat, so gates cannot tell") })
+			sometimes.Do(func() { h.log.Error(err, "Withholding the heartbeat, so gates cannot tell") })
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-	}
+	}, beatInterval)
 }
 
-func (h *Heart) beat(ctx context.Context) error {
-	settling, cancel := context.WithTimeout(ctx, patience)
+func (h *Heartbeat) beat(ctx context.Context) error {
+	epoch := h.lease.epoch()
+	settling, cancel := context.WithTimeout(ctx, beatPatience)
 	defer cancel()
-	if err := h.Settle(settling); err != nil {
+	if err := h.records.Settle(settling); err != nil {
 		return err
 	}
-	// A renewal that lands late would vouch for a moment long past.
-	renewing, cancel := context.WithTimeout(ctx, interval)
+	// A renewal that is stored late would make old records look current.
+	renewing, cancel := context.WithTimeout(ctx, beatInterval)
 	defer cancel()
-	if err := h.renew(renewing); err != nil {
-		h.lease = nil
-		return fmt.Errorf("renewing Lease %s: %w", v1alpha1.HeartbeatLease, err)
+	if err := h.lease.renew(renewing, epoch); err != nil {
+		return err
 	}
-	h.OnBeat()
+	h.meter.Beat()
 	return nil
-}
-
-func (h *Heart) renew(ctx context.Context) (err error) {
-	if h.lease == nil {
-		h.lease, err = h.Leases.Get(ctx, v1alpha1.HeartbeatLease, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
-			h.lease, err = h.Leases.Create(ctx, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.HeartbeatLease}}, metav1.CreateOptions{})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	h.lease.Annotations = labels.Merge(h.lease.Annotations, h.Annotations)
-	h.lease.Spec = coordinationv1.LeaseSpec{
-		HolderIdentity:       &h.Identity,
-		LeaseDurationSeconds: new(int32(patience.Seconds())),
-		RenewTime:            new(metav1.NowMicro()),
-	}
-	h.lease, err = h.Leases.Update(ctx, h.lease, metav1.UpdateOptions{})
-	return err
 }

@@ -11,8 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 
-	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/runtime/internal/wake"
+	"github.com/inflightops/inflightops/internal/wake"
 )
 
 // deleters is small so that housekeeping leaves the API server to the writes that people wait for.
@@ -28,7 +27,7 @@ type Retention struct {
 type history struct {
 	client    client
 	retention Retention
-	complaint complaint
+	errors    errorLog
 	doomed    workqueue.TypedRateLimitingInterface[finished]
 	grew      wake.Signal
 
@@ -43,19 +42,19 @@ type finished struct {
 	uid           types.UID
 }
 
-func finishedOf(object *v1alpha1.InFlightOperation) finished {
-	return finished{completedUnix: object.Status.Completed.Unix(), name: object.Name, uid: object.UID}
+func finishedOf(object *stored) finished {
+	return finished{completedUnix: object.lastUnix, name: object.name, uid: object.uid}
 }
 
 func (f finished) compare(other finished) int {
 	return cmp.Or(cmp.Compare(f.completedUnix, other.completedUnix), cmp.Compare(f.uid, other.uid))
 }
 
-func newHistory(client client, retention Retention, complaint complaint) *history {
-	return &history{client: client, retention: retention, complaint: complaint, doomed: newQueue[finished](), grew: wake.New()}
+func newHistory(client client, retention Retention, errors errorLog) *history {
+	return &history{client: client, retention: retention, errors: errors, doomed: newQueue[finished](), grew: wake.New()}
 }
 
-func (h *history) add(object *v1alpha1.InFlightOperation) {
+func (h *history) add(object *stored) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	added := finishedOf(object)
@@ -64,7 +63,7 @@ func (h *history) add(object *v1alpha1.InFlightOperation) {
 	h.grew.Raise()
 }
 
-func (h *history) remove(object *v1alpha1.InFlightOperation) {
+func (h *history) remove(object *stored) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if at, found := slices.BinarySearchFunc(h.kept, finishedOf(object), finished.compare); found {
@@ -92,7 +91,7 @@ func (h *history) run(ctx context.Context) {
 	}
 }
 
-// sweep dooms what is too old or too many, and returns a timer for the next expiry.
+// sweep queues for deletion the operations beyond the age or count limit, and returns a timer for the next expiry.
 func (h *history) sweep() <-chan time.Time {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
@@ -119,17 +118,17 @@ func (h *history) deleteNext(ctx context.Context) bool {
 	case err == nil, ctx.Err() != nil, h.isGone(ctx, next, err):
 		h.doomed.Forget(next)
 	default:
-		h.complaint.about(err, "Cannot delete a Completed InFlightOperation")
+		h.errors.report(err, "Cannot delete a Completed InFlightOperation; will retry")
 		h.doomed.AddRateLimited(next)
 	}
 	return true
 }
 
-// isGone tells a conflict that means "the name is now another operation's" from one worth a retry.
+// isGone distinguishes a conflict that means "another operation now has this name" from one that is worth a retry.
 func (h *history) isGone(ctx context.Context, doomed finished, deleteErr error) bool {
 	if !apierrors.IsConflict(deleteErr) {
 		return apierrors.IsNotFound(deleteErr)
 	}
 	current, err := h.client.get(ctx, doomed.name)
-	return apierrors.IsNotFound(err) || err == nil && current.UID != doomed.uid
+	return apierrors.IsNotFound(err) || err == nil && current.uid != doomed.uid
 }

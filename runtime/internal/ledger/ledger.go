@@ -4,22 +4,25 @@ package ledger
 
 import (
 	"context"
+	"iter"
 	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 
+	"github.com/inflightops/inflightops/internal/placement"
+	"github.com/inflightops/inflightops/internal/wake"
 	"github.com/inflightops/inflightops/runtime/internal/feed"
-	"github.com/inflightops/inflightops/runtime/internal/wake"
 	"github.com/inflightops/inflightops/runtime/lifecycle"
 	"github.com/inflightops/inflightops/runtime/program"
 )
 
-// Options are the settings that bear on records.
+// Options are the settings that affect records.
 type Options struct {
 	Debounce time.Duration
 	// Resync is how often every record is compared with its stored copy; zero is never.
@@ -39,45 +42,46 @@ type Observer interface {
 // Ledger is safe for concurrent use.
 type Ledger struct {
 	options   Options
-	log       logr.Logger
 	client    client
 	observers []Observer
 	feed      *feed.Feed
 	queue     workqueue.TypedRateLimitingInterface[types.UID]
 	history   *history
 	quota     *quota
-	complaint complaint
+	errors    errorLog
 
 	rescheduled wake.Signal
 	adopted     chan struct{}
 
-	mutex   sync.Mutex
-	tracker *lifecycle.Tracker
-	books   map[types.UID]*book
-	// changes counts what has been posted to books.
-	changes uint64
-	// unwritten holds, for each book that has them, the number of its oldest change not yet stored.
-	unwritten map[*book]uint64
+	mutex    sync.Mutex
+	tracker  *lifecycle.Tracker
+	pods     *placement.Index
+	subjects map[types.UID]*subjectState
+	// changes counts what has been posted to inboxes.
+	changes   uint64
+	unwritten map[*subjectState]*unwritten
+	// ended counts the records that have ended and are still to be stored.
+	ended int
 }
 
 // New returns a ledger that does nothing until it is run.
-func New(source feed.Source, options Options, log logr.Logger, observers ...Observer) *Ledger {
+func New(source *feed.Source, options Options, log logr.Logger, observers ...Observer) *Ledger {
 	l := &Ledger{
 		options:     options,
-		log:         log,
 		client:      client{source: source},
 		observers:   observers,
 		queue:       newQueue[types.UID](),
 		rescheduled: wake.New(),
 		adopted:     make(chan struct{}),
+		pods:        placement.NewIndex(),
 		tracker:     lifecycle.NewTracker(clock.RealClock{}, options.Debounce),
-		books:       map[types.UID]*book{},
-		unwritten:   map[*book]uint64{},
+		subjects:    map[types.UID]*subjectState{},
+		unwritten:   map[*subjectState]*unwritten{},
 	}
-	l.complaint = newComplaint(log)
-	l.history = newHistory(l.client, options.Retention, l.complaint)
-	l.quota = &quota{limit: options.MaxActive, refused: map[types.UID][]string{}}
-	l.feed = source.New(resource(), "", &mirror{ledger: l, subjects: map[types.UID]types.UID{}}, func() {})
+	l.errors = newErrorLog(log)
+	l.history = newHistory(l.client, options.Retention, l.errors)
+	l.quota = &quota{limit: options.MaxActive, refused: sets.New[*subjectState]()}
+	l.feed = source.New(collection, &mirror{ledger: l, subjects: map[types.UID]types.UID{}}, func() {})
 	return l
 }
 
@@ -122,7 +126,7 @@ func (l *Ledger) Delete(uid types.UID, lastState []*program.Result) {
 	l.track(func() []lifecycle.Record { return l.tracker.Delete(uid, lastState...) })
 }
 
-// SetScopes records which rulesets exist, and which of them are blind.
+// SetScopes records which rulesets exist, and which of them have no working watch.
 func (l *Ledger) SetScopes(scopes []lifecycle.Scope) {
 	l.track(func() []lifecycle.Record { return l.tracker.SetScopes(scopes) })
 }
@@ -134,43 +138,19 @@ func (l *Ledger) Subjects(kind schema.GroupKind, namespace string) []types.UID {
 	return l.tracker.Subjects(kind, namespace)
 }
 
-// Active returns the open operations.
-func (l *Ledger) Active() []lifecycle.Record {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.tracker.Active()
-}
-
-// Refused names the rulesets that have an operation unrecorded because MaxActive is reached.
-func (l *Ledger) Refused() map[string]bool {
-	return l.quota.refusedRuleSets()
-}
-
-// Flush waits until all that is known by now is stored, apart from what is Refused and
-// from throttled messages and progress. It returns false if ctx ends first.
-func (l *Ledger) Flush(ctx context.Context) bool {
-	now := time.Now()
-	if !feed.Await(ctx, func() bool { return l.feed.CaughtUp(now) }) {
-		if err := l.feed.Health().Err; err != nil {
-			l.complaint.about(err, "Cannot watch InFlightOperations")
-		}
-		return false
-	}
-	l.mutex.Lock()
-	mark := l.changes
-	l.mutex.Unlock()
-	return feed.Await(ctx, func() bool { return l.storedUpTo(mark) })
-}
-
-func (l *Ledger) storedUpTo(mark uint64) bool {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	for _, oldest := range l.unwritten {
-		if oldest <= mark {
-			return false
+// Active yields the open operations, in no order. The ledger is locked until the loop ends.
+func (l *Ledger) Active() iter.Seq[lifecycle.Record] {
+	return func(yield func(lifecycle.Record) bool) {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		for uid := range l.subjects {
+			for record := range l.tracker.ActiveOn(uid) {
+				if !yield(record) {
+					return
+				}
+			}
 		}
 	}
-	return true
 }
 
 // track runs a call to the tracker, and posts what it changed.
@@ -180,25 +160,10 @@ func (l *Ledger) track(call func() []lifecycle.Record) []lifecycle.Record {
 	due := l.tracker.Due()
 	changed := call()
 	for _, record := range changed {
-		l.post(record.Subject.UID).addRecord(record)
+		l.postRecord(record)
 	}
 	if !l.tracker.Due().Equal(due) {
 		l.rescheduled.Raise()
 	}
 	return changed
-}
-
-// post returns a subject's inbox to add to, and schedules its book. It needs the mutex held.
-func (l *Ledger) post(subject types.UID) *inbox {
-	target := l.books[subject]
-	if target == nil {
-		target = &book{ledger: l, subject: subject, stored: map[string]*stored{}}
-		l.books[subject] = target
-	}
-	l.changes++
-	if _, found := l.unwritten[target]; !found {
-		l.unwritten[target] = l.changes
-	}
-	l.queue.Add(subject)
-	return &target.inbox
 }

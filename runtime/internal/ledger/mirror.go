@@ -5,49 +5,43 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/inflightops/inflightops/api/v1alpha1"
 )
 
-// mirror takes the feed of InFlightOperations, and posts each to the book of its subject.
+// mirror takes the feed of InFlightOperations, and posts each to its subject's inbox.
 type mirror struct {
 	ledger *Ledger
 	// subjects remembers each operation's subject by the operation's UID, since a hand edit may change the spec.
 	subjects map[types.UID]types.UID
 	// listed is not nil during a list.
-	listed     map[types.UID][]*v1alpha1.InFlightOperation
+	listed     map[types.UID][]*stored
 	listedOnce bool
 }
 
 func (m *mirror) BeginList() {
-	m.listed = map[types.UID][]*v1alpha1.InFlightOperation{}
+	m.listed = map[types.UID][]*stored{}
 }
 
 func (m *mirror) Put(data string) {
-	object := decode([]byte(data))
+	object := summarize(data)
 	subject := m.subjectOf(object)
 	if m.listed != nil {
-		// Later, one that is Completed may be a hand edit that has to be put back whole.
-		if !m.listedOnce {
-			object = slim(object)
-		}
 		m.listed[subject] = append(m.listed[subject], object)
 		return
 	}
-	m.subjects[object.UID] = subject
-	m.notify(subject, notice{present: []*v1alpha1.InFlightOperation{object}})
+	m.subjects[object.uid] = subject
+	m.notify(subject, notice{present: []*stored{object}})
 }
 
 func (m *mirror) Delete(data string) {
-	object := decode([]byte(data))
+	object := summarize(data)
 	m.notify(m.subjectOf(object), notice{deleted: object})
-	delete(m.subjects, object.UID)
+	delete(m.subjects, object.uid)
 }
 
 func (m *mirror) EndList(resourceVersion string) {
 	l := m.ledger
 	l.mutex.Lock()
-	subjects := slices.AppendSeq(slices.Collect(maps.Keys(l.books)), maps.Keys(m.listed))
+	subjects := slices.AppendSeq(slices.Collect(maps.Keys(l.subjects)), maps.Keys(m.listed))
 	l.mutex.Unlock()
 	slices.Sort(subjects)
 	subjects = slices.Compact(subjects)
@@ -55,7 +49,7 @@ func (m *mirror) EndList(resourceVersion string) {
 	clear(m.subjects)
 	for _, subject := range subjects {
 		for _, object := range m.listed[subject] {
-			m.subjects[object.UID] = subject
+			m.subjects[object.uid] = subject
 		}
 		m.notify(subject, notice{present: m.listed[subject], listVersion: resourceVersion})
 	}
@@ -63,24 +57,24 @@ func (m *mirror) EndList(resourceVersion string) {
 
 	if !m.listedOnce {
 		m.listedOnce = true
-		// No worker runs yet, so the books are ours to open.
+		// No worker runs yet, so nobody else is using the subjects.
 		for _, subject := range subjects {
-			l.receive(subject)
+			state, _ := l.receive(subject)
+			state.endPass()
 		}
 		close(l.adopted)
 	}
 }
 
-func (m *mirror) subjectOf(object *v1alpha1.InFlightOperation) types.UID {
-	if subject, found := m.subjects[object.UID]; found {
+func (m *mirror) subjectOf(object *stored) types.UID {
+	if subject, found := m.subjects[object.uid]; found {
 		return subject
 	}
-	return object.Spec.Subject.UID
+	return object.unclaimed.subject
 }
 
 func (m *mirror) notify(subject types.UID, news notice) {
 	m.ledger.mutex.Lock()
 	defer m.ledger.mutex.Unlock()
-	target := m.ledger.post(subject)
-	target.notices = append(target.notices, news)
+	m.ledger.post(subject).inbox.addNotice(news)
 }

@@ -4,17 +4,19 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // quota keeps a rule that matches everything from filling etcd.
 type quota struct {
 	mutex       sync.Mutex
 	limit, used int
-	// refused holds, for each subject with an operation left unrecorded, the rulesets that detect it.
-	refused map[types.UID][]string
+	// refused holds the subjects that have an operation left unrecorded.
+	refused sets.Set[*subjectState]
 }
 
-// take claims a place. Forcing is for operations that are stored already, or about to complete.
+// take counts one operation against the quota.
+// Operations that are already stored, or about to complete, are forced past the limit.
 func (q *quota) take(force bool) bool {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
@@ -31,30 +33,24 @@ func (q *quota) release() {
 	q.used--
 }
 
-// settle notes what a subject was refused, and returns the waiting subjects for which there is room now.
-func (q *quota) settle(subject types.UID, refusedRuleSets []string) (admissible []types.UID) {
+// settle notes whether a subject was refused, and returns the waiting subjects for which there is room now.
+func (q *quota) settle(state *subjectState, refused bool) (admissible []types.UID) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if delete(q.refused, subject); len(refusedRuleSets) > 0 {
-		q.refused[subject] = refusedRuleSets
+	if q.refused.Delete(state); refused {
+		q.refused.Insert(state)
 	}
 	for waiting := range q.refused {
 		if q.used+len(admissible) >= q.limit {
 			break
 		}
-		admissible = append(admissible, waiting)
+		admissible = append(admissible, waiting.uid)
 	}
 	return admissible
 }
 
-func (q *quota) refusedRuleSets() map[string]bool {
+func (q *quota) refusedSubjects() []*subjectState {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	names := map[string]bool{}
-	for _, ruleSets := range q.refused {
-		for _, name := range ruleSets {
-			names[name] = true
-		}
-	}
-	return names
+	return q.refused.UnsortedList()
 }

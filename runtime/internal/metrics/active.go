@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"iter"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,7 +13,7 @@ import (
 // Operations are the open operations.
 type Operations interface {
 	Adopted() <-chan struct{}
-	Active() []lifecycle.Record
+	Active() iter.Seq[lifecycle.Record]
 }
 
 // activeCollector counts the open operations when it is scraped.
@@ -47,7 +48,7 @@ func (c *activeCollector) Collect(samples chan<- prometheus.Metric) {
 	type operation struct{ kind, name string }
 	active, oldest := map[v1alpha1.Class]float64{}, map[v1alpha1.Class]float64{}
 	stalled := map[operation]float64{}
-	for _, record := range c.operations.Active() {
+	for record := range c.operations.Active() {
 		active[record.Class]++
 		oldest[record.Class] = max(oldest[record.Class], time.Since(record.Started).Seconds())
 		stalled[operation{record.Subject.Kind, record.Operation}] += number(record.Stalled)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/inflightops/inflightops/runtime/lifecycle"
 )
@@ -23,9 +24,11 @@ type Metrics struct {
 	activeWatches, activeRuleSets, cacheSize prometheus.Gauge
 	// heartbeat is a vector of no labels so that it is absent until the first beat, as it is on a standby.
 	heartbeat *prometheus.GaugeVec
+	rounds    prometheus.Observer
 
-	mutex    sync.Mutex
-	ruleSets map[string]RuleSetState
+	mutex sync.Mutex
+	// labelled has the rulesets that have series. An evaluation can end after its ruleset is deleted, and bring them back.
+	labelled sets.Set[string]
 }
 
 // RuleSetState is what the gauges say of one ruleset.
@@ -62,6 +65,9 @@ func New(registry prometheus.Registerer) *Metrics {
 		activeRuleSets: gauges("ifo_active_rulesets", "Rulesets whose watches are all synced and healthy.").WithLabelValues(),
 		cacheSize:      gauges("ifo_program_cache_size", "Compiled expressions held.").WithLabelValues(),
 		heartbeat:      gauges("ifo_heartbeat_timestamp_seconds", "When this process last renewed the heartbeat Lease."),
+		rounds:         histograms("ifo_proof_round_duration_seconds", "Time from the beginning of a round of proof to its end.", []float64{1, 2, 3, 5, 10, 20}).WithLabelValues(),
+
+		labelled: sets.New[string](),
 	}
 }
 
@@ -83,6 +89,9 @@ func (m *Metrics) Completed(record lifecycle.Record, _ string) {
 
 // Evaluated counts one evaluation of a ruleset.
 func (m *Metrics) Evaluated(ruleSet string, took time.Duration, failures int) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.labelled.Insert(ruleSet)
 	m.evaluationDuration.WithLabelValues(ruleSet).Observe(took.Seconds())
 	if failures > 0 {
 		m.evaluationErrors.WithLabelValues(ruleSet).Add(float64(failures))
@@ -94,18 +103,23 @@ func (m *Metrics) Beat() {
 	m.heartbeat.WithLabelValues().SetToCurrentTime()
 }
 
+// RoundEnded counts a round of proof.
+func (m *Metrics) RoundEnded(took time.Duration) {
+	m.rounds.Observe(took.Seconds())
+}
+
 // SetRuleSets sets the gauges, and drops the series of rulesets that are gone.
 func (m *Metrics) SetRuleSets(states map[string]RuleSetState, watches, cachedExpressions int) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	for name := range m.ruleSets {
+	for name := range m.labelled {
 		if _, exists := states[name]; !exists {
 			for _, series := range []*prometheus.MetricVec{m.ready.MetricVec, m.degraded.MetricVec, m.evaluationErrors.MetricVec, m.evaluationDuration.MetricVec} {
 				series.DeleteLabelValues(name)
 			}
 		}
 	}
-	m.ruleSets = states
+	m.labelled = sets.KeySet(states)
 
 	watching := 0.0
 	for name, state := range states {

@@ -9,33 +9,50 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/inflightops/inflightops/runtime/internal/feed"
 	"github.com/inflightops/inflightops/runtime/internal/subjects"
 	"github.com/inflightops/inflightops/runtime/internal/targets"
 	"github.com/inflightops/inflightops/runtime/lifecycle"
 	"github.com/inflightops/inflightops/runtime/program"
 )
 
+// plannedLedger is what the planner tells the ledger.
+type plannedLedger interface {
+	podLedger
+	SetScopes(scopes []lifecycle.Scope)
+}
+
 // planner decides which watches run. It makes no requests of its own.
 type planner struct {
-	*Supervisor
-	watcher subjects.Watcher
+	store    *store
+	ruleSets interface{ Health() feed.Health }
+	resolve  func([]schema.GroupVersionResource) map[schema.GroupVersionResource]targets.Resolution
+	ledger   plannedLedger
+	newWatch func(subjects.Target, []*program.Program) *subjects.Watch
+	// wake asks for another plan.
+	wake func()
 
 	mutex    sync.Mutex
 	programs *programs
-	watches  map[subjects.Target]*subjects.Watch
+	// watches is nil once the planner has stopped.
+	watches map[subjects.Target]*targetWatch
+	pods    podWatch
 	// forbidden holds the resources that may not be watched across all namespaces.
 	forbidden sets.Set[schema.GroupVersionResource]
 	// scopes is what the ledger was last told, and nil before that.
-	scopes []lifecycle.Scope
+	scopes        []lifecycle.Scope
+	requiredRound int64
 }
 
-func newPlanner(supervisor *Supervisor, watcher subjects.Watcher) *planner {
-	return &planner{
-		Supervisor: supervisor,
-		watcher:    watcher,
-		programs:   newPrograms(supervisor.RequeueInterval),
-		watches:    map[subjects.Target]*subjects.Watch{},
-	}
+// require makes every later plan count a watch as behind unless it is proven for the round.
+func (p *planner) require(round int64) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.requiredRound = max(p.requiredRound, round)
+}
+
+func (p *planner) cachedExpressions() int {
+	return p.programs.cache.Len()
 }
 
 // plan brings the watches and the ledger's scopes in line with what is known now. Watches that it
@@ -48,35 +65,39 @@ func (p *planner) plan() ([]plan, bool) {
 		return nil, false
 	}
 	plans := p.programs.plans(objects)
-	p.resolve(plans)
+	p.resolveTargets(plans)
 	wanted := p.assignSources(plans)
 
-	// An old watch has said its last before its rulesets are marked blind, and a new one says its first after.
+	// Order matters: stop old watches, mark their rulesets unknown, then start new ones.
 	for target, watch := range p.watches {
-		if !slices.Equal(watch.Programs, wanted[target]) {
+		if !watch.serve(wanted[target], p.wake) {
 			watch.Stop()
 			delete(p.watches, target)
 		}
 	}
-	var added []*subjects.Watch
+	sources := make(map[subjects.Target]source, len(wanted))
 	for target, programs := range wanted {
 		if p.watches[target] == nil {
-			p.watches[target] = p.watcher.New(target, programs, p.changed.Raise)
-			added = append(added, p.watches[target])
+			p.watches[target] = &targetWatch{Watch: p.newWatch(target, programs)}
 		}
+		watch := p.watches[target]
+		sources[target] = source{target: target, watch: watch.Watch, watchState: stateOf(watch.Feed, p.requiredRound)}
 	}
-	sources := make(map[subjects.Target]source, len(p.watches))
-	for target, watch := range p.watches {
-		sources[target] = source{target: target, watch: watch, health: watch.Health()}
-	}
-	for _, current := range plans {
-		for i, assigned := range current.sources {
-			current.sources[i] = sources[assigned.target]
+	pods := p.pods.keep(slices.ContainsFunc(plans, plan.needsPods), p.requiredRound)
+	for i := range plans {
+		current := &plans[i]
+		for j, assigned := range current.sources {
+			current.sources[j] = p.watches[assigned.target].sourceFor(current.program, sources[assigned.target])
+		}
+		if current.requiredRound = p.requiredRound; current.needsPods() {
+			current.pods = pods
 		}
 	}
 	p.tellLedger(plans)
-	for _, watch := range added {
-		watch.Start()
+	for _, watch := range p.watches {
+		if !p.pods.starting() || !slices.ContainsFunc(watch.Programs(), (*program.Program).NeedsPods) {
+			watch.Start()
+		}
 	}
 	return plans, true
 }
@@ -88,23 +109,23 @@ func (p *planner) stop() {
 		watch.Stop()
 	}
 	p.watches = nil
+	p.pods.halt()
 }
 
-func (p *planner) resolve(plans []plan) {
+func (p *planner) resolveTargets(plans []plan) {
 	wanted := make([]schema.GroupVersionResource, len(plans))
 	for i := range plans {
 		wanted[i] = plans[i].object.Spec.Target.GroupVersionResource()
 	}
-	resolutions := p.resolver.Resolve(wanted)
+	resolutions := p.resolve(wanted)
 	for i := range plans {
-		if plans[i].target = resolutions[wanted[i]]; plans[i].target.State == targets.Pending {
-			p.unresolved.Raise()
-		}
+		plans[i].target = resolutions[wanted[i]]
 	}
 }
 
-// assignSources gives each plan its targets, and returns the programs for each. A ruleset that names namespaces
-// shares a watch on all of them if there is one, unless that is forbidden and its own Roles may do better.
+// assignSources gives each plan its targets, and returns the programs for each. A ruleset that names namespaces shares a
+// cluster-wide watch if there is one. If that watch is forbidden, it gets its own, which Roles in those namespaces may
+// allow.
 func (p *planner) assignSources(plans []plan) map[subjects.Target][]*program.Program {
 	shared := sets.New[schema.GroupVersionResource]()
 	for _, current := range plans {
@@ -125,7 +146,7 @@ func (p *planner) assignSources(plans []plan) map[subjects.Target][]*program.Pro
 			namespaces = []string{""}
 		}
 		for _, namespace := range namespaces {
-			target := subjects.Target{Resource: resource, Kind: current.target.Kind, Namespace: namespace}
+			target := subjects.Target{Resource: resource, Kind: current.target.Kind, Namespaced: current.target.Namespaced, Namespace: namespace}
 			wanted[target] = append(wanted[target], current.program)
 			current.sources = append(current.sources, source{target: target})
 		}
@@ -133,7 +154,7 @@ func (p *planner) assignSources(plans []plan) map[subjects.Target][]*program.Pro
 	return wanted
 }
 
-// noteForbidden remembers a refusal until a watch succeeds, since moving rulesets off a watch restarts it.
+// noteForbidden remembers a refusal until a watch succeeds, since a watch that is replaced forgets it.
 func (p *planner) noteForbidden(shared sets.Set[schema.GroupVersionResource]) {
 	p.forbidden = shared.Intersection(p.forbidden)
 	for target, watch := range p.watches {
@@ -147,13 +168,13 @@ func (p *planner) noteForbidden(shared sets.Set[schema.GroupVersionResource]) {
 
 func (p *planner) tellLedger(plans []plan) {
 	scopes := []lifecycle.Scope{}
-	// Rulesets that cannot be watched may have changed, so what the old ones say ends nothing.
-	current := p.feed.Health().Live
+	// While rulesets cannot be watched they may have changed, so results from the old ones must not complete any operation.
+	current := p.ruleSets.Health().Live
 	for _, each := range plans {
 		scopes = append(scopes, each.scopes(current)...)
 	}
 	if !reflect.DeepEqual(scopes, p.scopes) {
 		p.scopes = scopes
-		p.Ledger.SetScopes(scopes)
+		p.ledger.SetScopes(scopes)
 	}
 }

@@ -1,6 +1,7 @@
 package rulesets
 
 import (
+	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +24,7 @@ type programs struct {
 type compilation struct {
 	program    *program.Program
 	generation int64
+	spec       *v1alpha1.OperationRuleSetSpec
 	time       time.Time
 	retries    int
 	// retryAt is zero unless a rule is set aside.
@@ -34,16 +36,17 @@ func newPrograms(retryAfter time.Duration) *programs {
 }
 
 // plans returns a plan for each ruleset, with only its program filled in.
-func (p *programs) plans(objects []*v1alpha1.OperationRuleSet) []plan {
+func (p *programs) plans(objects []ruleSet) []plan {
 	plans := make([]plan, len(objects))
 	inUse := make([]*program.Program, len(objects))
 	next := make(map[types.UID]compilation, len(objects))
 	changed := len(objects) != len(p.byUID)
-	for i, object := range objects {
+	for i, each := range objects {
+		object := each.object
 		current := p.compile(object)
 		changed = changed || current.program != p.byUID[object.UID].program
 		next[object.UID], inUse[i] = current, current.program
-		plans[i] = plan{object: object, program: current.program, compiled: current.time}
+		plans[i] = plan{ruleSet: each, program: current.program, compiled: current.time}
 	}
 	if p.byUID = next; changed {
 		p.cache.Retain(inUse...)
@@ -54,7 +57,9 @@ func (p *programs) plans(objects []*v1alpha1.OperationRuleSet) []plan {
 func (p *programs) compile(object *v1alpha1.OperationRuleSet) compilation {
 	known, found := p.byUID[object.UID]
 	retries := 0
-	if found && known.generation == object.Generation {
+	// A store that was restored can reach the same generation again with another spec.
+	if found && known.generation == object.Generation && (known.spec == &object.Spec || reflect.DeepEqual(known.spec, &object.Spec)) {
+		known.spec = &object.Spec
 		if known.retryAt.IsZero() && known.program.SetAside() {
 			known.retryAt = time.Now().Add(p.retryAfter << min(known.retries, maxSetAsideDoublings))
 		}
@@ -63,5 +68,5 @@ func (p *programs) compile(object *v1alpha1.OperationRuleSet) compilation {
 		}
 		retries = known.retries + 1
 	}
-	return compilation{program: p.cache.Compile(object), generation: object.Generation, time: time.Now(), retries: retries}
+	return compilation{program: p.cache.Compile(object), generation: object.Generation, spec: &object.Spec, time: time.Now(), retries: retries}
 }

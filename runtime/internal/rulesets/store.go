@@ -3,9 +3,13 @@ package rulesets
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/runtime/internal/feed"
@@ -17,31 +21,46 @@ type store struct {
 
 	mutex sync.Mutex
 	// objects is nil until the first list has ended.
-	objects map[string]*v1alpha1.OperationRuleSet
+	objects map[string]ruleSet
 	// listed is not nil during a list.
-	listed map[string]*v1alpha1.OperationRuleSet
+	listed map[string]ruleSet
+}
+
+// ruleSet is a stored OperationRuleSet.
+type ruleSet struct {
+	object *v1alpha1.OperationRuleSet
+	// unknownFields are the paths in the spec that a newer CRD has, and this operator does not know.
+	unknownFields []string
 }
 
 // decode never fails, so that one ruleset cannot hide the rest. The CRD admits no spec that does not
 // decode; a status that does not, such as one with an odd time, counts as absent and is written again.
-func decode(data []byte) *v1alpha1.OperationRuleSet {
+func decode(data []byte) ruleSet {
 	var document struct {
-		v1alpha1.OperationRuleSet
-		Status json.RawMessage `json:"status"`
+		Metadata metav1.ObjectMeta `json:"metadata"`
+		Spec     json.RawMessage   `json:"spec"`
+		Status   json.RawMessage   `json:"status"`
 	}
 	_ = json.Unmarshal(data, &document)
-	object := &document.OperationRuleSet
+	decoded := ruleSet{object: &v1alpha1.OperationRuleSet{ObjectMeta: document.Metadata}}
+	object := decoded.object
+	unknown, _ := strictjson.UnmarshalStrict(document.Spec, &object.Spec, strictjson.DisallowUnknownFields)
+	for _, err := range unknown {
+		if field, ok := errors.AsType[strictjson.FieldError](err); ok {
+			decoded.unknownFields = append(decoded.unknownFields, "spec."+field.FieldPath())
+		}
+	}
 	if json.Unmarshal(document.Status, &object.Status) != nil {
 		object.Status = v1alpha1.OperationRuleSetStatus{}
 	}
 	object.ManagedFields, object.Annotations = nil, nil
-	return object
+	return decoded
 }
 
 func (s *store) BeginList() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.listed = map[string]*v1alpha1.OperationRuleSet{}
+	s.listed = map[string]ruleSet{}
 }
 
 func (s *store) EndList(string) {
@@ -52,19 +71,20 @@ func (s *store) EndList(string) {
 }
 
 func (s *store) Put(data string) {
-	object := decode([]byte(data))
+	decoded := decode([]byte(data))
+	object := decoded.object
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.listed != nil {
-		s.listed[object.Name] = object
-	} else if known := s.objects[object.Name]; known == nil || feed.NewerVersion(object.ResourceVersion, known.ResourceVersion) {
-		s.objects[object.Name] = object
+		s.listed[object.Name] = decoded
+	} else if known := s.objects[object.Name].object; known == nil || feed.NewerVersion(object.ResourceVersion, known.ResourceVersion) {
+		s.objects[object.Name] = decoded
 		s.onChange()
 	}
 }
 
 func (s *store) Delete(data string) {
-	object := decode([]byte(data))
+	object := decode([]byte(data)).object
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	delete(s.objects, object.Name)
@@ -73,20 +93,19 @@ func (s *store) Delete(data string) {
 
 // wrote takes in the reply to our own write, so that the next is not decided on a stale copy.
 func (s *store) wrote(reply []byte) {
-	object := decode(reply)
+	decoded := decode(reply)
+	object := decoded.object
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if known := s.objects[object.Name]; known != nil && known.UID == object.UID && feed.NewerVersion(object.ResourceVersion, known.ResourceVersion) {
-		s.objects[object.Name] = object
+	if known := s.objects[object.Name].object; known != nil && known.UID == object.UID && feed.NewerVersion(object.ResourceVersion, known.ResourceVersion) {
+		s.objects[object.Name] = decoded
 		s.onChange()
 	}
 }
 
 // all returns the rulesets by name, and false if they have not been listed yet.
-func (s *store) all() ([]*v1alpha1.OperationRuleSet, bool) {
+func (s *store) all() ([]ruleSet, bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return slices.SortedFunc(maps.Values(s.objects), func(a, b *v1alpha1.OperationRuleSet) int {
-		return cmp.Compare(a.Name, b.Name)
-	}), s.objects != nil
+	return slices.SortedFunc(maps.Values(s.objects), func(a, b ruleSet) int { return cmp.Compare(a.object.Name, b.object.Name) }), s.objects != nil
 }

@@ -1,6 +1,7 @@
 package subjects
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,31 +18,46 @@ type evaluator struct {
 	Watcher
 	target     Target
 	apiVersion string
-	programs   []*program.Program
-	decoder    *program.Decoder
+
+	// mutex is held from decoding a subject until its results are recorded.
+	mutex    sync.Mutex
+	programs []*program.Program
+	decoder  *program.Decoder
 
 	failures           *failures
 	lastEvaluationUnix atomic.Int64
 	// unlisted holds, during a list, the subjects known from before it that it has not shown yet.
 	unlisted sets.Set[types.UID]
+	// failedBefore is the same for the subjects that had a failure, with their namespaces.
+	failedBefore map[types.UID]string
+}
+
+func (e *evaluator) setPrograms(programs []*program.Program) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.programs, e.decoder = programs, program.NewDecoder(programs...)
 }
 
 func (e *evaluator) BeginList() {
 	kind := schema.GroupKind{Group: e.target.Resource.Group, Kind: e.target.Kind}
 	e.unlisted = sets.New(e.Ledger.Subjects(kind, e.target.Namespace)...)
-	e.failures.reset()
+	e.failedBefore = e.failures.subjects()
 }
 
 func (e *evaluator) EndList(string) {
 	for uid := range e.unlisted {
 		e.Ledger.Delete(uid, nil)
 	}
-	e.unlisted = nil
+	for uid, namespace := range e.failedBefore {
+		e.failures.forget(namespace, uid)
+	}
+	e.unlisted, e.failedBefore = nil, nil
 }
 
 func (e *evaluator) Put(data string) {
 	e.evaluate(data, func(subject lifecycle.Subject, results []*program.Result) {
 		delete(e.unlisted, subject.UID)
+		delete(e.failedBefore, subject.UID)
 		e.Ledger.Observe(subject, results)
 		e.failures.note(subject, results)
 	})
@@ -50,14 +66,16 @@ func (e *evaluator) Put(data string) {
 func (e *evaluator) Delete(data string) {
 	e.evaluate(data, func(subject lifecycle.Subject, results []*program.Result) {
 		e.Ledger.Delete(subject.UID, results)
-		e.failures.forget(subject.UID)
+		e.failures.forget(subject.Namespace, subject.UID)
 	})
 }
 
 // evaluate counts failures only after record, which may evaluate outcome expressions.
 func (e *evaluator) evaluate(data string, record func(lifecycle.Subject, []*program.Result)) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
 	object := e.decoder.Decode(data)
-	// The items in a list of a built-in kind do not say what they are.
+	// The items in a list of a built-in kind have no apiVersion or kind.
 	object["apiVersion"], object["kind"] = e.apiVersion, e.target.Kind
 	subject := lifecycle.SubjectOf(object)
 	if subject.UID == "" {

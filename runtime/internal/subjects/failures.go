@@ -22,8 +22,9 @@ type failures struct {
 	log      logr.Logger
 	onChange func()
 
-	mutex     sync.Mutex
-	byRuleSet map[string]*failing
+	mutex sync.Mutex
+	// byRuleSet holds, for each ruleset, the failures in each namespace.
+	byRuleSet map[string]map[string]*failing
 	// logged holds the expressions whose failure is in the log; once for each is enough.
 	logged sets.Set[[2]string]
 }
@@ -35,22 +36,33 @@ type failing struct {
 }
 
 func newFailures(log logr.Logger, onChange func()) *failures {
-	return &failures{log: log, onChange: onChange, byRuleSet: map[string]*failing{}, logged: sets.New[[2]string]()}
+	return &failures{log: log, onChange: onChange, byRuleSet: map[string]map[string]*failing{}, logged: sets.New[[2]string]()}
 }
 
-func (f *failures) example(ruleSet string) string {
+// examples describes one failure in each namespace that has any.
+func (f *failures) examples(ruleSet string) map[string]string {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if current := f.byRuleSet[ruleSet]; current != nil {
-		return current.descriptions[current.named]
+	examples := map[string]string{}
+	for namespace, current := range f.byRuleSet[ruleSet] {
+		examples[namespace] = current.descriptions[current.named]
 	}
-	return ""
+	return examples
 }
 
-func (f *failures) reset() {
+// subjects returns the namespace of each subject that has a failure.
+func (f *failures) subjects() map[types.UID]string {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	clear(f.byRuleSet)
+	subjects := map[types.UID]string{}
+	for _, namespaces := range f.byRuleSet {
+		for namespace, current := range namespaces {
+			for uid := range current.descriptions {
+				subjects[uid] = namespace
+			}
+		}
+	}
+	return subjects
 }
 
 func (f *failures) note(subject lifecycle.Subject, results []*program.Result) {
@@ -72,9 +84,9 @@ func (f *failures) note(subject lifecycle.Subject, results []*program.Result) {
 			}
 		}
 		if description == "" {
-			f.remove(result.RuleSet, subject.UID)
+			f.remove(result.RuleSet, subject.Namespace, subject.UID)
 		} else {
-			f.add(result.RuleSet, subject.UID, description)
+			f.add(result.RuleSet, subject.Namespace, subject.UID, description)
 		}
 	}
 }
@@ -84,26 +96,29 @@ func describe(subject lifecycle.Subject, failure program.Failure) string {
 		failure.Operation, failure.Field, subject.Kind, klog.KRef(subject.Namespace, subject.Name), failure.Err), maxFailureBytes)
 }
 
-func (f *failures) forget(uid types.UID) {
+func (f *failures) forget(namespace string, uid types.UID) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	for ruleSet := range f.byRuleSet {
-		f.remove(ruleSet, uid)
+		f.remove(ruleSet, namespace, uid)
 	}
 }
 
-func (f *failures) add(ruleSet string, uid types.UID, description string) {
-	current := f.byRuleSet[ruleSet]
+func (f *failures) add(ruleSet, namespace string, uid types.UID, description string) {
+	if f.byRuleSet[ruleSet] == nil {
+		f.byRuleSet[ruleSet] = map[string]*failing{}
+	}
+	current := f.byRuleSet[ruleSet][namespace]
 	if current == nil {
 		current = &failing{descriptions: map[types.UID]string{}, named: uid}
-		f.byRuleSet[ruleSet] = current
+		f.byRuleSet[ruleSet][namespace] = current
 		f.onChange()
 	}
 	current.descriptions[uid] = description
 }
 
-func (f *failures) remove(ruleSet string, uid types.UID) {
-	current := f.byRuleSet[ruleSet]
+func (f *failures) remove(ruleSet, namespace string, uid types.UID) {
+	current := f.byRuleSet[ruleSet][namespace]
 	if current == nil {
 		return
 	}
@@ -114,6 +129,6 @@ func (f *failures) remove(ruleSet string, uid types.UID) {
 		current.named = other
 		return
 	}
-	delete(f.byRuleSet, ruleSet)
+	delete(f.byRuleSet[ruleSet], namespace)
 	f.onChange()
 }

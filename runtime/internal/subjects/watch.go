@@ -30,44 +30,60 @@ type Meter interface {
 
 // Watcher makes watches.
 type Watcher struct {
-	Source feed.Source
+	Source *feed.Source
 	Ledger Ledger
 	Meter  Meter
 	Log    logr.Logger
+	// OnChange, which must not block, is called when a watch's health or its failures change.
+	OnChange func()
 }
 
 // Target is a resource in one namespace, or in all if Namespace is empty.
 type Target struct {
-	Resource  schema.GroupVersionResource
-	Kind      string
-	Namespace string
+	Resource   schema.GroupVersionResource
+	Kind       string
+	Namespaced bool
+	Namespace  string
 }
 
-// Watch evaluates a fixed set of programs. It keeps no subjects, so other programs need a new watch and a new list.
+// Watch evaluates programs on one target. It does not cache subjects, so adding a program needs a new watch and a new list.
 type Watch struct {
 	*feed.Feed
-	Programs []*program.Program
 
 	evaluator *evaluator
 	cancel    context.CancelFunc
 	running   sync.WaitGroup
 }
 
-// New returns a watch that is syncing. onChange, which must not block, is called when its health or its failures change.
-func (w Watcher) New(target Target, programs []*program.Program, onChange func()) *Watch {
+// New returns a watch that is syncing.
+func (w Watcher) New(target Target, programs []*program.Program) *Watch {
 	handler := &evaluator{
 		Watcher:    w,
 		target:     target,
 		apiVersion: target.Resource.GroupVersion().String(),
 		programs:   programs,
 		decoder:    program.NewDecoder(programs...),
-		failures:   newFailures(w.Log, onChange),
+		failures:   newFailures(w.Log, w.OnChange),
 	}
-	return &Watch{Feed: w.Source.New(target.Resource, target.Namespace, handler, onChange), Programs: programs, evaluator: handler}
+	collection := feed.Collection{Resource: target.Resource, Namespaced: target.Namespaced, Namespace: target.Namespace}
+	return &Watch{Feed: w.Source.New(collection, handler, w.OnChange), evaluator: handler}
 }
 
-// Start runs the watch in the background until Stop.
+// Programs returns what the watch evaluates. It must not be called during Keep.
+func (w *Watch) Programs() []*program.Program {
+	return w.evaluator.programs
+}
+
+// Keep narrows the watch to some of its programs. Once it returns, the ledger hears no more from the others.
+func (w *Watch) Keep(programs []*program.Program) {
+	w.evaluator.setPrograms(programs)
+}
+
+// Start runs the watch in the background until Stop. It does nothing if the watch has been started.
 func (w *Watch) Start() {
+	if w.cancel != nil {
+		return
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancel = cancel
 	w.running.Go(func() {
@@ -79,15 +95,17 @@ func (w *Watch) Start() {
 	})
 }
 
-// Stop returns once the watch has told the ledger its last.
+// Stop ends the watch. Once it returns, the ledger hears no more from it.
 func (w *Watch) Stop() {
-	w.cancel()
-	w.running.Wait()
+	if w.cancel != nil {
+		w.cancel()
+		w.running.Wait()
+	}
 }
 
-// Failure describes a subject on which a rule of the ruleset cannot be evaluated now, or is empty.
-func (w *Watch) Failure(ruleSet string) string {
-	return w.evaluator.failures.example(ruleSet)
+// Failures describes, for each namespace that has one, a subject on which a rule of the ruleset cannot be evaluated now.
+func (w *Watch) Failures(ruleSet string) map[string]string {
+	return w.evaluator.failures.examples(ruleSet)
 }
 
 // LastEvaluation returns when a subject was last evaluated, or zero.

@@ -5,11 +5,26 @@ package targets
 import (
 	"context"
 	"maps"
-	"net/http"
+	"slices"
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
+
+	"github.com/inflightops/inflightops/internal/discovery/kinds"
+	"github.com/inflightops/inflightops/internal/wake"
+)
+
+const (
+	refreshInterval = 2 * time.Second
+	// maxBackoff bounds our own back-off after a 429. A longer Retry-After is honoured.
+	maxBackoff = 30 * time.Second
+	// confirmers is how many absences are confirmed at once.
+	confirmers = 8
 )
 
 // State is what is known of a target.
@@ -36,78 +51,134 @@ type Resolution struct {
 	Namespaced bool
 	// Detail says, for people, what is wrong.
 	Detail string
+	// Round is, for an absent target, the latest round of proof that had begun before its absence was confirmed.
+	Round int64
+}
+
+// Discovery reads what the API server serves, and says whether that may differ from the last read.
+type Discovery interface {
+	Read(ctx context.Context) (catalog kinds.Catalog, changed bool, err error)
+}
+
+// Options say how to reach the API server.
+type Options struct {
+	Discovery Discovery
+	Client    rest.Interface
+	Timeout   time.Duration
 }
 
 // Resolver holds the resolutions of a set of targets. It is safe for concurrent use.
 type Resolver struct {
 	onChange func()
+	due      wake.Signal
 
-	// refreshing guards the server, and is held during requests.
-	refreshing sync.Mutex
-	server     server
+	// Only Run's goroutine uses these.
+	server server
+	// throttled is the last 429 error. It is returned in place of a new request until retryAt.
+	throttled error
+	retryAt   time.Time
+	backoff   wait.Backoff
 
 	mutex       sync.Mutex
 	resolutions map[schema.GroupVersionResource]Resolution
+	round       int64
 }
 
-// Options say how to reach the API server.
-type Options struct {
-	Client  *http.Client
-	Host    string
-	Timeout time.Duration
-	// MaxAge is how long the server's word that discovery is unchanged is taken.
-	MaxAge time.Duration
-}
-
-// NewResolver returns a resolver that calls onChange, which must not block, when a resolution changes.
+// NewResolver returns a resolver that calls onChange, which must not block, when a target's state changes.
 func NewResolver(options Options, onChange func()) *Resolver {
-	return &Resolver{onChange: onChange, server: server{Options: options}, resolutions: map[schema.GroupVersionResource]Resolution{}}
+	return &Resolver{onChange: onChange, due: wake.New(), server: server{Options: options}}
 }
 
-// Resolve returns what is known of the targets, and makes them the ones that Refresh looks up. It makes no request.
+// Resolve returns what is known of the targets, and makes them the ones that Run looks up. It makes no request.
 func (r *Resolver) Resolve(wanted []schema.GroupVersionResource) map[schema.GroupVersionResource]Resolution {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	known := make(map[schema.GroupVersionResource]Resolution, len(wanted))
 	for _, target := range wanted {
-		known[target] = r.resolutions[target]
+		if known[target] = r.resolutions[target]; known[target].State == Pending {
+			r.due.Raise()
+		}
 	}
 	r.resolutions = known
 	return maps.Clone(known)
 }
 
-// Refresh asks the API server again. While nothing changes, that is one request with an empty reply.
-func (r *Resolver) Refresh(ctx context.Context) {
-	r.refreshing.Lock()
-	defer r.refreshing.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, r.server.Timeout)
-	defer cancel()
-
+// BeginRound has every absence confirmed again.
+func (r *Resolver) BeginRound(round int64) {
 	r.mutex.Lock()
-	resolutions := maps.Clone(r.resolutions)
-	r.mutex.Unlock()
+	defer r.mutex.Unlock()
+	r.round = max(r.round, round)
+	r.due.Raise()
+}
 
-	err := r.server.discover(ctx)
-	for target, before := range resolutions {
-		var after Resolution
-		if err == nil {
-			after = r.server.resolve(ctx, target)
-		} else {
-			after = unknown(err)
+// Proving reports whether some absence has yet to be confirmed for the round.
+func (r *Resolver) Proving(round int64) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, known := range r.resolutions {
+		if known.State == Absent && known.Round < round {
+			return true
 		}
-		// While discovery is in doubt, the watch on a served target tells the truth by itself.
-		if after.State == Unknown && before.State == Served || after == before {
-			continue
+	}
+	return false
+}
+
+// Run keeps the resolutions current until ctx ends. While nothing changes, that is one request with an empty reply every two seconds.
+func (r *Resolver) Run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.due:
+		case <-time.After(refreshInterval):
 		}
-		r.mutex.Lock()
-		if _, wanted := r.resolutions[target]; wanted {
-			r.resolutions[target] = after
-		}
-		r.mutex.Unlock()
-		r.onChange()
+		r.refresh(ctx)
 	}
 }
 
-func unknown(err error) Resolution {
-	return Resolution{State: Unknown, Detail: err.Error()}
+func (r *Resolver) refresh(parent context.Context) {
+	ctx, cancel := context.WithTimeout(parent, r.server.Timeout)
+	defer cancel()
+	r.mutex.Lock()
+	before, round := maps.Clone(r.resolutions), r.round
+	r.mutex.Unlock()
+	targets := slices.Collect(maps.Keys(before))
+
+	err := r.discover(ctx, before)
+	r.server.forgetAggregated(ctx, targets)
+	workqueue.ParallelizeUntil(parent, confirmers, len(targets), func(i int) {
+		r.store(targets[i], r.server.resolve(ctx, targets[i], before[targets[i]], round, err))
+	})
+}
+
+// discover reads discovery, unless the server has asked for a pause.
+func (r *Resolver) discover(ctx context.Context, before map[schema.GroupVersionResource]Resolution) error {
+	if r.throttled != nil && time.Now().Before(r.retryAt) {
+		return r.throttled
+	}
+	err := r.server.discover(ctx, before)
+	if !apierrors.IsTooManyRequests(err) {
+		r.throttled = nil
+		return err
+	}
+	if r.throttled == nil {
+		r.backoff = wait.Backoff{Duration: refreshInterval, Factor: 2, Steps: 5, Cap: maxBackoff}
+	}
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	r.throttled, r.retryAt = err, time.Now().Add(max(r.backoff.Step(), time.Duration(seconds)*time.Second))
+	return err
+}
+
+func (r *Resolver) store(target schema.GroupVersionResource, after Resolution) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	before, wanted := r.resolutions[target]
+	// While discovery is failing, the watch on a served target still shows whether that target works.
+	if !wanted || after.State == Unknown && before.State == Served {
+		return
+	}
+	r.resolutions[target] = after
+	if before.Round = after.Round; before != after {
+		r.onChange()
+	}
 }

@@ -2,108 +2,146 @@ package targets
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"slices"
-	"strings"
-	"time"
+	"sync"
 
-	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
+	"github.com/tidwall/gjson"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
+
+	"github.com/inflightops/inflightops/internal/discovery/kinds"
+	"github.com/inflightops/inflightops/runtime/internal/feed"
 )
 
-// server caches the API server's aggregated discovery. It speaks HTTP itself because
-// client-go offers conditional requests only through a cache on disk.
+// server holds the API server's last answer to discovery.
 type server struct {
 	Options
-
-	etag    string
-	fetched time.Time
-	groups  map[string][]apidiscoveryv2.APIVersionDiscovery
-	// complete is true once the server, being ready, has confirmed the cached discovery.
-	complete bool
-	// absent holds the resources whose absence is confirmed for the cached discovery.
-	absent map[schema.GroupResource]bool
+	catalog kinds.Catalog
+	// changed is true if the last read may have changed the catalog.
+	changed bool
+	// incomplete is why the catalog may be that of a server which is still starting. It is nil once that is ruled out.
+	incomplete error
+	// aggregated has a check for each wanted group version, which runs at most once in each refresh.
+	aggregated map[schema.GroupVersion]func() error
 }
 
-// discover brings the cache up to date.
-func (s *server) discover(ctx context.Context) error {
-	condition := s.etag
-	if time.Since(s.fetched) > s.MaxAge {
-		condition = ""
-	}
-	var named, core apidiscoveryv2.APIGroupDiscoveryList
-	reply, err := s.get(ctx, "/apis", discovery.AcceptV2, condition, &named, http.StatusNotModified)
-	if err != nil || reply.status == http.StatusNotModified {
+var errNotChecked = errors.New("the API server is not known to be ready")
+
+// discover brings the catalog up to date. Only a target that is missing from it makes it matter whether it is complete.
+func (s *server) discover(ctx context.Context, wanted map[schema.GroupVersionResource]Resolution) error {
+	s.changed = false
+	if err := s.read(ctx); err != nil || s.incomplete == nil {
 		return err
 	}
-	if _, err := s.get(ctx, "/api", discovery.AcceptV2, "", &core); err != nil {
+	for target := range wanted {
+		if lookUp(s.catalog, target).State != Absent {
+			continue
+		}
+		if err := s.Client.Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error(); err != nil {
+			s.incomplete = fmt.Errorf("GET /readyz: %w", feed.Cause(err))
+			return nil
+		}
+		err := s.read(ctx)
+		if err == nil {
+			s.incomplete = nil
+		}
 		return err
-	}
-	if len(named.Items) == 0 || len(core.Items) == 0 {
-		return errors.New("the API server gave no aggregated discovery")
-	}
-	if reply.etag == "" || reply.etag != s.etag {
-		s.complete, s.absent = false, map[schema.GroupResource]bool{}
-	}
-	s.etag, s.fetched, s.groups = reply.etag, time.Now(), map[string][]apidiscoveryv2.APIVersionDiscovery{}
-	for _, group := range append(named.Items, core.Items...) {
-		s.groups[group.Name] = group.Versions
 	}
 	return nil
 }
 
-// ensureComplete guards against the partial discovery of a server that is still starting.
-func (s *server) ensureComplete(ctx context.Context) error {
-	if s.complete {
-		return nil
-	}
-	if _, err := s.get(ctx, "/readyz", "*/*", "", nil); err != nil {
+func (s *server) read(ctx context.Context) error {
+	catalog, changed, err := s.Discovery.Read(ctx)
+	if err != nil {
 		return err
 	}
-	if err := s.discover(ctx); err != nil {
-		return err
+	if s.catalog = catalog; changed {
+		s.changed, s.incomplete = true, errNotChecked
 	}
-	s.complete = true
 	return nil
 }
 
-type reply struct {
-	status int
-	etag   string
-}
-
-// get decodes a 200 reply into document. Any other status is an error unless it is tolerated.
-func (s *server) get(ctx context.Context, path, accept, ifNoneMatch string, document any, tolerated ...int) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(s.Host, "/")+path, http.NoBody)
-	if err != nil {
-		return reply{}, err
-	}
-	request.Header.Set("Accept", accept)
-	if ifNoneMatch != "" {
-		request.Header.Set("If-None-Match", ifNoneMatch)
-	}
-	response, err := s.Client.Do(request)
-	if err != nil {
-		return reply{}, err
-	}
-	defer func() { _ = response.Body.Close() }()
-
-	result := reply{status: response.StatusCode, etag: response.Header.Get("ETag")}
+// resolve answers from the catalog, and makes requests only to confirm an absence. It may be called concurrently.
+func (s *server) resolve(ctx context.Context, target schema.GroupVersionResource, before Resolution, round int64, discoveryErr error) Resolution {
+	// A server that is shedding load has said nothing new, so the last answer stands. An absence still has to be confirmed in each round.
+	throttled := apierrors.IsTooManyRequests(discoveryErr)
 	switch {
-	case result.status == http.StatusOK && document != nil:
-		err = json.NewDecoder(response.Body).Decode(document)
-	case result.status == http.StatusOK || slices.Contains(tolerated, result.status):
-		_, err = io.Copy(io.Discard, response.Body)
-	default:
-		err = errors.New(response.Status)
+	case throttled && before.State == Pending, discoveryErr != nil && !throttled:
+		return unknown(discoveryErr)
+	case throttled && before.State != Absent:
+		return before
+	case !throttled:
+		if found := lookUp(s.catalog, target); found.State != Absent {
+			return found
+		}
+		if s.incomplete != nil {
+			return unknown(s.incomplete)
+		}
 	}
-	if err != nil {
-		return reply{}, fmt.Errorf("GET %s: %w", path, err)
+	if before.State == Absent && before.Round == round && !s.changed {
+		return before
 	}
-	return result, nil
+	err := s.ensureNoDefinition(ctx, target.GroupResource())
+	if err == nil && (throttled || !s.shows(target.GroupVersion())) {
+		err = s.aggregated[target.GroupVersion()]()
+	}
+	if apierrors.IsTooManyRequests(err) && before.State == Absent {
+		// It keeps its old round, and so falls behind if this lasts.
+		return before
+	} else if err != nil {
+		return unknown(err)
+	}
+	return Resolution{State: Absent, Round: round}
+}
+
+// ensureNoDefinition asks for the CRD. That read is consistent, whereas each API server's discovery follows in its own time.
+func (s *server) ensureNoDefinition(ctx context.Context, resource schema.GroupResource) error {
+	definition, err := s.get(ctx, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", resource.String())
+	if err == nil && definition.Get("spec.versions.#(served==true)").Exists() {
+		return fmt.Errorf("the CRD %s exists, but discovery does not show it yet", resource)
+	}
+	return err
+}
+
+func (s *server) shows(version schema.GroupVersion) bool {
+	return slices.ContainsFunc(s.catalog.Group(version.Group), func(kind kinds.Kind) bool { return kind.Version == version.Version })
+}
+
+// forgetAggregated has each APIService read afresh, when a target first needs it.
+func (s *server) forgetAggregated(ctx context.Context, targets []schema.GroupVersionResource) {
+	s.aggregated = map[schema.GroupVersion]func() error{}
+	for _, target := range targets {
+		s.aggregated[target.GroupVersion()] = sync.OnceValue(func() error { return s.ensureNotAggregated(ctx, target.GroupVersion()) })
+	}
+}
+
+// ensureNotAggregated covers the other way in which an API is installed, for when discovery cannot be read or may be late.
+func (s *server) ensureNotAggregated(ctx context.Context, version schema.GroupVersion) error {
+	name := version.Version + "." + version.Group
+	service, err := s.get(ctx, "/apis/apiregistration.k8s.io/v1/apiservices", name)
+	if err == nil && service.Get("spec.service").IsObject() {
+		return fmt.Errorf("the APIService %s exists, but discovery does not show what it serves", name)
+	}
+	return err
+}
+
+// get returns an empty result for an object that does not exist.
+func (s *server) get(ctx context.Context, collection, name string) (gjson.Result, error) {
+	result := s.Client.Get().AbsPath(collection, name).MaxRetries(0).Do(ctx)
+	if err := result.Error(); apierrors.IsNotFound(err) {
+		return gjson.Result{}, nil
+	} else if err != nil {
+		return gjson.Result{}, err
+	}
+	reply, _ := result.Raw()
+	if !gjson.ValidBytes(reply) {
+		return gjson.Result{}, fmt.Errorf("the reply for %s is not JSON", name)
+	}
+	return gjson.ParseBytes(reply), nil
+}
+
+func unknown(err error) Resolution {
+	return Resolution{State: Unknown, Detail: feed.Cause(err).Error()}
 }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package gather
+
+import "net"
+
+func wakeAt(net.Conn, int) {}
