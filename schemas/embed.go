@@ -3,9 +3,9 @@ package schemas
 
 import "embed"
 
-//go:generate go run ../compiler/internal/schemagen
+//go:generate go run ../compiler/tools/schemagen
 
-// FS holds a KIND.schema.json for each of Project, RuleTest, Guard and GuardTest, in lower case.
+// FS holds a KIND.schema.json for each of Project, PackLock, RuleTest, Guard and GuardTest, in lower case.
 //
 //go:embed *.schema.json
 var FS embed.FS

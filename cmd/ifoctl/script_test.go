@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"flag"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,6 +38,10 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repository)
 			env.Setenv("IFO_REFERENCE_DATA", reference)
+			env.Setenv("IFOCTL_CACHE", filepath.Join(env.WorkDir, "cache"))
+			server := httptest.NewUnstartedServer(nil)
+			env.Values[registryKey{}] = server
+			env.Defer(server.Close)
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
@@ -45,7 +50,7 @@ func TestScripts(t *testing.T) {
 			}
 			return reference != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "valid": valid},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "valid": valid, "registry": serveRegistry, "expand": expand},
 	})
 }
 

@@ -10,18 +10,24 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/inflightops/inflightops/test/controlplane"
 )
 
-// BenchmarkTest times `ifoctl test` as a whole process. The baseline is a process that does nothing.
+// BenchmarkTest times `ifoctl test` as a whole process. The baselines are a process that does nothing, and the last release on its own packs.
 func BenchmarkTest(b *testing.B) {
 	const repository = "../.."
 	b.Run("baseline", func(b *testing.B) { benchmarkCommand(b, repository, "version") })
+	b.Run("released", func(b *testing.B) {
+		benchmarkBinary(b, controlplane.ReleasedPath(b, "bin", "ifoctl"), controlplane.ReleasedPath(b), "test")
+	})
 	b.Run("one-pack", func(b *testing.B) { benchmarkCommand(b, repository, "test", "rules/generic") })
 	b.Run("shipped", func(b *testing.B) { benchmarkCommand(b, repository, "test") })
 	b.Run("tenfold", func(b *testing.B) { benchmarkCommand(b, multiplied(b, repository, 10), "test") })
@@ -29,10 +35,14 @@ func BenchmarkTest(b *testing.B) {
 }
 
 func benchmarkCommand(b *testing.B, folder string, args ...string) {
+	benchmarkBinary(b, controlplane.Binary(b, "ifoctl"), folder, args...)
+}
+
+func benchmarkBinary(b *testing.B, binary, folder string, args ...string) {
 	var cpu time.Duration
 	var output []byte
 	for b.Loop() {
-		cmd := exec.Command("ifoctl", args...)
+		cmd := exec.Command(binary, args...)
 		cmd.Dir = folder
 		var err error
 		if output, err = cmd.CombinedOutput(); err != nil {
@@ -41,6 +51,11 @@ func benchmarkCommand(b *testing.B, folder string, args ...string) {
 		cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
 	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+	if count := regexp.MustCompile(`(\d+) cases:`).FindSubmatch(output); count != nil {
+		cases, _ := strconv.ParseFloat(string(count[1]), 64)
+		b.ReportMetric(1000*b.Elapsed().Seconds()/float64(b.N)/cases, "ms/case")
+		b.ReportMetric(1000*cpu.Seconds()/float64(b.N)/cases, "cpu-ms/case")
+	}
 	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
 	b.Log(lines[len(lines)-1])
 }

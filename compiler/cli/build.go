@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/compiler/internal/build"
+	"github.com/inflightops/inflightops/compiler/internal/emit"
 	"github.com/inflightops/inflightops/compiler/internal/report"
 	"github.com/inflightops/inflightops/internal/text"
 )
 
 type buildOptions struct {
 	report reportFlags
-	build  build.Options
+	build  emit.Options
 }
 
 func newBuildCommand() *cobra.Command {
@@ -49,19 +49,19 @@ It exits 0 if the output is now current; 1 on a finding, a failed test or, with
 
 func (o *buildOptions) run(cmd *cobra.Command, args []string) error {
 	o.build.Folder, o.build.Strict = folderArgument(args), o.report.strict
-	result := build.Run(o.build)
+	result := emit.Build(o.build)
 	if err := o.report.finish(cmd, result.Report); err != nil || o.report.format != string(report.Text) {
 		return err
 	}
 	return printChanges(cmd.OutOrStdout(), result)
 }
 
-func printChanges(w io.Writer, result build.Result) error {
+func printChanges(w io.Writer, result emit.Result) error {
 	var out strings.Builder
 	for _, change := range result.Changes {
-		fmt.Fprintln(&out, change.Action, report.Printable(filepath.Join(result.Output, change.Path)))
+		fmt.Fprintln(&out, change.Action, text.Printable(filepath.Join(result.Output, change.Path)))
 	}
-	_, err := fmt.Fprintf(w, "%s%s is up to date; %s changed\n", &out, report.Printable(result.Output), text.Count(len(result.Changes), "file"))
+	_, err := fmt.Fprintf(w, "%s%s is up to date; %s changed\n", &out, text.Printable(result.Output), text.Count(len(result.Changes), "file"))
 	return err
 }
 

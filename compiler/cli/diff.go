@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/compiler/internal/cluster"
-	"github.com/inflightops/inflightops/compiler/internal/diff"
+	"github.com/inflightops/inflightops/compiler/internal/inspect/diff"
+	"github.com/inflightops/inflightops/compiler/internal/load/cluster"
 	"github.com/inflightops/inflightops/compiler/internal/report"
 )
 
@@ -28,12 +28,12 @@ func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Compare two revisions of the rules, for review",
-		Long: `Diff lists the rules, guards and environments that were added, removed and changed, what
-the operator may read that it could not before, and the objects whose verdict changes. The
-objects are the fixtures of both sides' suites, and those that -f and --live add.
+		Long: `Diff lists the rules, guards and environments that were added, removed or changed, any
+new read permissions that the operator gets, and the objects for which the rules give a
+different result. It tries the fixtures of both sides' suites, and any objects from -f and --live.
 
 OLD and NEW are each a project's folder, a file or folder of rulesets, builtin:NAME,
-or a git revision, which stands for the working directory as of that revision.
+pinned:NAME or a git revision, which stands for the working directory as of that revision.
 
 It exits 0 if nothing differs, 1 if something does, and 2 if some input could not be read.`,
 		Example: `  # What this branch changes
@@ -42,7 +42,7 @@ It exits 0 if nothing differs, 1 if something does, and 2 if some input could no
   # What it would change in one environment, on that cluster's own objects
   ifoctl diff origin/main . --env prod --live
 
-  # Two folders, judged on a dump
+  # Two folders, evaluated on a dump
   ifoctl diff old/ new/ -f must-gather.local/ -o json`,
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: completeRules,
@@ -50,9 +50,9 @@ It exits 0 if nothing differs, 1 if something does, and 2 if some input could no
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.environment, "env", "", "compare the rules as the environment of this `name` runs them")
-	flags.StringArrayVarP(&options.files, "filename", "f", nil, "`file` or folder of further objects to judge, or - for standard input (repeatable)")
-	flags.BoolVar(&options.live, "live", false, "judge the cluster's objects too")
-	flags.StringVarP(&options.namespace, "namespace", "n", "", "with --live, judge only this namespace")
+	flags.StringArrayVarP(&options.files, "filename", "f", nil, "`file` or folder of further objects to evaluate, or - for standard input (repeatable)")
+	flags.BoolVar(&options.live, "live", false, "evaluate the cluster's objects too")
+	flags.StringVarP(&options.namespace, "namespace", "n", "", "with --live, evaluate only this namespace")
 	registerOutput(cmd, &options.format, string(report.Text), string(report.JSON))
 	options.cluster.Register(flags)
 	return cmd
@@ -66,12 +66,7 @@ func (o *diffOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if o.format == string(report.JSON) {
-		err = report.EncodeJSON(cmd.OutOrStdout(), result)
-	} else if err = report.WriteFindings(cmd.ErrOrStderr(), result.Findings); err == nil {
-		err = result.WriteText(cmd.OutOrStdout())
-	}
-	switch {
+	switch err := printDiff(cmd, result, o.format); {
 	case err != nil:
 		return err
 	case result.Findings.Fails(false):
@@ -80,6 +75,16 @@ func (o *diffOptions) run(cmd *cobra.Command, args []string) error {
 		return errNo
 	}
 	return nil
+}
+
+func printDiff(cmd *cobra.Command, result *diff.Result, format string) error {
+	if format == string(report.JSON) {
+		return report.EncodeJSON(cmd.OutOrStdout(), result)
+	}
+	if err := report.WriteFindings(cmd.ErrOrStderr(), result.Findings); err != nil {
+		return err
+	}
+	return result.WriteText(cmd.OutOrStdout())
 }
 
 func (o *diffOptions) compare(cmd *cobra.Command, oldName, newName string) (*diff.Result, error) {

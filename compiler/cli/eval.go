@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/compiler/internal/eval"
-	"github.com/inflightops/inflightops/compiler/internal/project"
+	"github.com/inflightops/inflightops/compiler/internal/inspect/eval"
+	"github.com/inflightops/inflightops/compiler/internal/load/project"
 	"github.com/inflightops/inflightops/compiler/internal/report"
+	"github.com/inflightops/inflightops/internal/placement"
 )
 
 type evalOptions struct {
@@ -17,6 +18,7 @@ type evalOptions struct {
 	ruleSet   string
 	namespace string
 	format    string
+	pods      bool
 	schemas   schemaFlags
 }
 
@@ -29,12 +31,15 @@ func newEvalCommand() *cobra.Command {
 would compute it. Where the object's schema is known, it also warns of misspelt
 fields and values.
 
-It exits 0 if the expression has a value, be that false, and 2 if it is unknown.`,
+It exits 0 if the expression has a value, even false, and 2 if it is unknown.`,
 		Example: `  ifoctl eval "condition(object, 'Available').status" -f deployment.yaml
   ifoctl eval 'object.?status.?migrationState' vmi/web -n shop
 
   # Read the variables of a ruleset
-  ifoctl eval variables.unfinished --ruleset deployment-rules deploy/web`,
+  ifoctl eval variables.unfinished --ruleset deployment-rules deploy/web
+
+  # See which nodes a podsExpression would block
+  ifoctl eval --pods "{'selector': object.spec.selector, 'keep': 2}" sts/db`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              options.run,
@@ -44,6 +49,7 @@ It exits 0 if the expression has a value, be that false, and 2 if it is unknown.
 	flags.StringVarP(&options.namespace, "namespace", "n", "", "namespace of the live object (default the context's)")
 	flags.StringVar(&options.ruleSet, "ruleset", "", "`name` of a ruleset, the project's or a shipped one, whose variables the expression may read")
 	flags.StringArrayVar(&options.rules, "rules", nil, "`file` or folder in which to look for --ruleset (repeatable)")
+	flags.BoolVar(&options.pods, "pods", false, "take the expression as a podsExpression, and print the nodes of its pods")
 	options.schemas.register(cmd)
 	registerOutput(cmd, &options.format, "text", "json")
 	completeFlag(cmd, "rules", completeRules)
@@ -51,7 +57,7 @@ It exits 0 if the expression has a value, be that false, and 2 if it is unknown.
 }
 
 func (o *evalOptions) run(cmd *cobra.Command, args []string) error {
-	objects, err := o.objects(cmd, args[1:])
+	objects, pods, err := o.objects(cmd, args[1:])
 	if err != nil {
 		return err
 	}
@@ -67,6 +73,9 @@ func (o *evalOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if o.pods {
+		eval.Place(opened, args[0], variables, results, pods)
+	}
 	write := eval.WriteText
 	if o.format == "json" {
 		write = eval.WriteJSON
@@ -80,12 +89,13 @@ func (o *evalOptions) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// open lets faults in the project's rules pass unless a ruleset is asked for: eval is how one mends them.
+// open ignores errors in the project's rules unless a ruleset is asked for, since eval is the tool for debugging them.
 func (o *evalOptions) open(cmd *cobra.Command) (*project.Project, error) {
 	options, err := o.schemas.options(cmd, o.rules)
 	if err != nil {
 		return nil, err
 	}
+	options.MergePinned = true
 	opened, err := project.Open(options)
 	if opened != nil && (o.ruleSet == "" || errors.Is(err, project.ErrNoRules)) {
 		return opened, nil
@@ -93,25 +103,37 @@ func (o *evalOptions) open(cmd *cobra.Command) (*project.Project, error) {
 	return opened, err
 }
 
-func (o *evalOptions) objects(cmd *cobra.Command, live []string) ([][]byte, error) {
+// objects returns the subjects and, for --pods, where their pods are.
+func (o *evalOptions) objects(cmd *cobra.Command, live []string) ([][]byte, eval.PodSource, error) {
 	if (len(o.files) > 0) == (len(live) > 0) {
-		return nil, errors.New("name the object either with -f PATH or as TYPE/NAME")
+		return nil, nil, errors.New("name the object either with -f PATH or as TYPE/NAME")
 	}
-	if len(o.files) > 0 {
-		return eval.ReadObjects(o.files, cmd.InOrStdin())
+	if len(live) > 0 {
+		return o.liveObject(cmd, live[0])
 	}
+	objects, err := eval.ReadObjects(o.files, cmd.InOrStdin())
+	if !o.pods {
+		return objects, nil, err
+	}
+	subjects, pods := eval.SplitPods(objects)
+	return subjects, pods, err
+}
+
+func (o *evalOptions) liveObject(cmd *cobra.Command, name string) ([][]byte, eval.PodSource, error) {
 	client, err := o.schemas.cluster.Connect()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	ref, err := client.Resolve(live[0], o.namespace)
+	ref, err := client.Resolve(name, o.namespace)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	object, err := client.Get(cmd.Context(), ref)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	data, err := object.MarshalJSON()
-	return [][]byte{data}, err
+	return [][]byte{data}, func(namespaces []string) (*placement.Index, map[string]error) {
+		return client.Pods(cmd.Context(), namespaces)
+	}, err
 }

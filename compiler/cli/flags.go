@@ -2,16 +2,17 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/compiler/internal/cluster"
-	"github.com/inflightops/inflightops/compiler/internal/project"
+	"github.com/inflightops/inflightops/compiler/internal/load/cluster"
+	"github.com/inflightops/inflightops/compiler/internal/load/project"
+	"github.com/inflightops/inflightops/compiler/internal/load/ruleset"
+	"github.com/inflightops/inflightops/compiler/internal/load/schema"
 	"github.com/inflightops/inflightops/compiler/internal/report"
-	"github.com/inflightops/inflightops/compiler/internal/ruleset"
-	"github.com/inflightops/inflightops/compiler/internal/schema"
 )
 
 // schemaFlags say where schemas come from, beyond the project's own.
@@ -42,7 +43,11 @@ func (f *schemaFlags) options(cmd *cobra.Command, rules []string) (project.Optio
 	if err != nil {
 		return options, err
 	}
-	options.Cluster, err = schema.FromCluster(client.Discovery)
+	served, err := client.Kinds(cmd.Context())
+	if err != nil {
+		return options, err
+	}
+	options.Cluster, err = schema.FromCluster(served, client.Discovery.OpenAPIV3())
 	return options, err
 }
 
@@ -59,8 +64,12 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 
 // finish prints the report, and returns what sets the exit code.
 func (f *reportFlags) finish(cmd *cobra.Command, result *report.Report) error {
+	return f.finishTo(cmd.OutOrStdout(), result)
+}
+
+func (f *reportFlags) finishTo(w io.Writer, result *report.Report) error {
 	result.Strict = f.strict
-	switch err := result.Write(cmd.OutOrStdout(), report.Format(f.format)); {
+	switch err := result.Write(w, report.Format(f.format)); {
 	case err != nil:
 		return err
 	case result.Incomplete():

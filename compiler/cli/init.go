@@ -5,9 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/compiler/internal/build"
-	"github.com/inflightops/inflightops/compiler/internal/report"
-	"github.com/inflightops/inflightops/compiler/internal/scaffold"
+	"github.com/inflightops/inflightops/compiler/internal/emit"
+	"github.com/inflightops/inflightops/internal/text"
 	"github.com/inflightops/inflightops/internal/version"
 )
 
@@ -30,17 +29,21 @@ It keeps an existing README.md. If any other of its files exists, it writes none
 
 func runInit(cmd *cobra.Command, args []string) error {
 	folder, out := folderArgument(args), cmd.OutOrStdout()
-	written, err := scaffold.Write(folder, version.String())
+	query, warning := emit.InstallQuery(version.String())
+	written, err := emit.Init(folder, query)
 	if err != nil {
 		return err
 	}
-	for _, file := range written {
-		fmt.Fprintln(out, "create", report.Printable(file))
+	if warning != "" {
+		cmd.PrintErrln("warning:", warning)
 	}
-	result := build.Run(build.Options{Folder: folder})
+	for _, file := range written {
+		fmt.Fprintln(out, "create", text.Printable(file))
+	}
+	result := emit.Build(emit.Options{Folder: folder})
 	if err := (&reportFlags{}).finish(cmd, result.Report); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "The overlays are in %s. After a change to the rules or to ifoctl.yaml, run `ifoctl build`.\n", report.Printable(result.Output))
+	_, err = fmt.Fprintf(out, "The overlays are in %s. After a change to the rules or to ifoctl.yaml, run `ifoctl build`.\n", text.Printable(result.Output))
 	return err
 }

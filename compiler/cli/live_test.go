@@ -26,6 +26,10 @@ func ruleSetFor(target, expression string) string {
   spec: {target: %s, rules: [{operation: Busy, expression: %q}]}}`, target, expression)
 }
 
+func exits(code int, stream, pattern string) OmegaMatcher {
+	return And(HaveField("Code", code), HaveField(stream, MatchRegexp(pattern)))
+}
+
 const liveObjects = `
 {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
 ---
@@ -56,24 +60,26 @@ func TestCommandsOnALiveCluster(t *testing.T) {
 	eventually := func(t *testing.T, c *controlplane.Cluster, stdin string, args ...string) AsyncAssertion {
 		return NewWithT(t).Eventually(func() controlplane.Result { return runAgainst(t, c, stdin, args...) }, "30s", "200ms")
 	}
-	exits := func(code int, stream, pattern string) OmegaMatcher {
-		return And(HaveField("Code", code), HaveField(stream, MatchRegexp(pattern)))
-	}
 
 	t.Run("scan finds operations and skips what is absent", func(t *testing.T) {
-		eventually(t, admin, "", "scan").Should(And(
+		eventually(t, admin, "", "scan", "-v").Should(And(
 			exits(0, "Stdout", `(?s)Node +- +n1 .*default +theirs +Migrating.*shop +mine +Migrating`),
-			exits(0, "Stderr", `note: skipped what the cluster does not serve: .*virtualmachineinstances.kubevirt.io`)))
+			exits(0, "Stderr", `note: skipped \d+ resources that the cluster does not serve: .*virtualmachineinstances.kubevirt.io`)))
 	})
 
 	t.Run("a tenant scans one namespace", func(t *testing.T) {
-		eventually(t, tenant, "", "scan", "-n", "shop").Should(And(
+		eventually(t, tenant, "", "scan", "-n", "shop", "-v").Should(And(
 			exits(0, "Stdout", `^KIND.*\nVirtualMachine +shop +mine +Migrating.*\n$`),
-			exits(0, "Stderr", `(?s)skipped what is in no namespace: [^\n]*nodes.*skipped what you may not list: [^\n]*deployments.apps.*not allowed to list \d+ resources`)))
+			exits(0, "Stderr", `(?s)cluster-scoped resources outside the namespace: [^\n]*nodes.*that you may not list: [^\n]*deployments.apps.*not allowed to list \d+ resources`)))
 	})
 
 	t.Run("a scan that sees nothing cannot tell", func(t *testing.T) {
-		NewWithT(t).Expect(runAgainst(t, tenant, "", "scan")).To(exits(2, "Stderr", "error: skipped what you may not list"))
+		NewWithT(t).Expect(runAgainst(t, tenant, "", "scan")).To(exits(2, "Stderr", "error: you may not list any of the resources"))
+	})
+
+	t.Run("kubectl's connection flags work", func(t *testing.T) {
+		NewWithT(t).Expect(runAgainst(t, admin, "", "eval", "1", "node/n1", "--as", "stranger", "--request-timeout", "1m")).
+			To(exits(2, "Stderr", `User "stranger" cannot get resource "nodes"`))
 	})
 
 	t.Run("a target served in another version is unknown", func(t *testing.T) {

@@ -15,11 +15,11 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/compiler/internal/cluster"
-	"github.com/inflightops/inflightops/compiler/internal/project"
-	"github.com/inflightops/inflightops/compiler/internal/record"
-	"github.com/inflightops/inflightops/compiler/internal/report"
-	"github.com/inflightops/inflightops/compiler/internal/ruleset"
+	"github.com/inflightops/inflightops/compiler/internal/inspect/record"
+	"github.com/inflightops/inflightops/compiler/internal/load/cluster"
+	"github.com/inflightops/inflightops/compiler/internal/load/project"
+	"github.com/inflightops/inflightops/compiler/internal/load/ruleset"
+	"github.com/inflightops/inflightops/internal/text"
 )
 
 type recordOptions struct {
@@ -40,8 +40,9 @@ func newRecordCommand() *cobra.Command {
 		Long: `Record watches one object, which need not exist yet, until it is deleted, --for has
 passed or you press Ctrl-C. It then prints a suite with each change as a step, for each
 ruleset that targets the object: the project's, or outside a project the shipped ones.
+Where a rule has a podsExpression, the pods that it selects are recorded too.
 
-The steps expect what those rules make of the changes today. Read them before you commit
+Each step expects the result that those rules give today. Review the steps before you commit
 the suite: it holds the whole object, unless you pass --trim.`,
 		Example: `  # Record a rollout
   ifoctl record deployment/web -n shop > testdata/apps/rollout_test.yaml
@@ -68,7 +69,7 @@ func (o *recordOptions) run(cmd *cobra.Command, args []string) error {
 	if o.duration < 0 {
 		return errors.New("--for must not be negative")
 	}
-	opened, err := project.Open(project.Options{Rules: o.rules, Stdin: cmd.InOrStdin()})
+	opened, err := project.Open(project.Options{Rules: o.rules, Stdin: cmd.InOrStdin(), MergePinned: true})
 	if errors.Is(err, project.ErrNoRules) {
 		opened, err = project.Open(project.Options{Rules: []string{ruleset.AllBuiltin}})
 	}
@@ -98,8 +99,8 @@ func (o *recordOptions) run(cmd *cobra.Command, args []string) error {
 		ctx, stop = context.WithTimeout(ctx, o.duration)
 		defer stop()
 	}
-	objects := client.Dynamic.Resource(sets[0].Spec.Target.GroupVersionResource()).Namespace(subject.Namespace)
-	followErr := recording.Follow(ctx, objects, subject.Name, func(news string) { cmd.PrintErrln(report.Printable(args[0] + ": " + news)) })
+	subject.Resource = sets[0].Spec.Target.GroupVersionResource()
+	followErr := recording.Follow(ctx, client.Dynamic, subject, func(news string) { cmd.PrintErrln(text.Printable(args[0] + ": " + news)) })
 
 	// What was seen before a failure is still printed.
 	err = recording.Write(cmd.OutOrStdout(), cmp.Or(o.name, "recorded from "+args[0]))

@@ -61,7 +61,9 @@ Every command exits 0 for yes, 1 for no (findings, failed cases, drift) and
 	root.AddCommand(newRecordCommand())
 	root.AddCommand(newBuildCommand())
 	root.AddCommand(newInitCommand())
+	root.AddCommand(newPackCommand())
 	root.AddCommand(newScanCommand())
+	root.AddCommand(newCheckCommand())
 	root.AddCommand(newEvalCommand())
 	for _, cmd := range root.Commands() {
 		if cmd.Args != nil {

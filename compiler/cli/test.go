@@ -11,17 +11,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/load/source"
 	"github.com/inflightops/inflightops/compiler/internal/report"
-	"github.com/inflightops/inflightops/compiler/internal/source"
-	"github.com/inflightops/inflightops/compiler/internal/verify"
-	"github.com/inflightops/inflightops/compiler/internal/watch"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
+	"github.com/inflightops/inflightops/compiler/internal/testrun"
 )
 
 type testOptions struct {
 	schemas schemaFlags
 	report  reportFlags
-	verify  verify.Options
+	tests   testrun.Options
 	rules   []string
 	filter  string
 	verbose bool
@@ -29,7 +28,7 @@ type testOptions struct {
 }
 
 func newTestCommand() *cobra.Command {
-	options := testOptions{verify: verify.Options{RequireTests: true}}
+	options := testOptions{tests: testrun.Options{RequireTests: true}}
 	cmd := &cobra.Command{
 		Use:   "test [PATH...]",
 		Short: "Lint rulesets and guards, then run their suites",
@@ -43,7 +42,7 @@ one that holds rulesets or guards runs the project's suites for them.
 
 It exits 0 if every test passes, 1 on a failure or a finding, and 2 if some
 input could not be read or there was no test to run.`,
-		Example: `  # Test the project, and insist that every rule is seen matching and not matching
+		Example: `  # Test the project, and require a matching and a non-matching test for every rule
   ifoctl test --min-coverage 100
 
   # Work on one pack: rerun on every save
@@ -62,9 +61,9 @@ input could not be read or there was no test to run.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.rules, "rules", nil, "`path` of the rulesets, in place of the project's (repeatable)")
 	flags.StringVar(&options.filter, "run", "", "run only the tests whose name, or RULESET/NAME, matches this `regexp`")
-	flags.Float64Var(&options.verify.MinCoverage, "min-coverage", 0, "fail unless this `percent` of rules is seen both matching and not matching")
-	flags.BoolVar(&options.verify.Mutate, "mutate", false, "change each operator and literal in turn, and list the changes that no test notices")
-	flags.Float64Var(&options.verify.MinKilled, "min-killed", 0, "fail unless tests notice this `percent` of those changes; implies --mutate")
+	flags.Float64Var(&options.tests.MinCoverage, "min-coverage", 0, "fail unless this `percent` of rules is seen both matching and not matching")
+	flags.BoolVar(&options.tests.Mutate, "mutate", false, "change each operator and literal in turn, and list the changes that no test notices")
+	flags.Float64Var(&options.tests.MinKilled, "min-killed", 0, "fail unless tests notice this `percent` of those changes; implies --mutate")
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, "list the tests that pass too")
 	flags.BoolVarP(&options.watch, "watch", "w", false, "run again whenever a rule, suite, fixture or schema is saved")
 	completeFlag(cmd, "rules", completeRules)
@@ -85,15 +84,15 @@ func (o *testOptions) run(cmd *cobra.Command, paths []string) error {
 func (o *testOptions) complete(cmd *cobra.Command, paths []string) error {
 	var err error
 	if o.filter != "" {
-		if o.verify.Filter, err = regexp.Compile(o.filter); err != nil {
+		if o.tests.Filter, err = regexp.Compile(o.filter); err != nil {
 			return fmt.Errorf("--run: %w", err)
 		}
 	}
-	o.verify.Mutate = o.verify.Mutate || cmd.Flags().Changed("min-killed")
+	o.tests.Mutate = o.tests.Mutate || cmd.Flags().Changed("min-killed")
 	switch {
-	case !isPercentage(o.verify.MinCoverage):
+	case !isPercentage(o.tests.MinCoverage):
 		return errors.New("--min-coverage must be from 0 to 100")
-	case !isPercentage(o.verify.MinKilled):
+	case !isPercentage(o.tests.MinKilled):
 		return errors.New("--min-killed must be from 0 to 100")
 	case o.watch && o.report.format != string(report.Text):
 		return errors.New("--watch prints one report after another, so it takes only the text format")
@@ -113,8 +112,8 @@ func (o *testOptions) test(cmd *cobra.Command, paths []string) (*report.Report, 
 	if err != nil {
 		return &report.Report{Findings: diag.FromError(err)}, slices.Concat(paths, []string{"."})
 	}
-	selection := verify.Select(paths, options)
-	result := selection.Run(o.verify)
+	selection := testrun.Select(paths, options)
+	result := selection.Run(o.tests)
 	result.Verbose = o.verbose
 	return result, selection.Inputs
 }
@@ -123,7 +122,7 @@ func (o *testOptions) test(cmd *cobra.Command, paths []string) (*report.Report, 
 func (o *testOptions) keepTesting(cmd *cobra.Command, paths []string) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	watcher, err := watch.New()
+	watcher, err := testrun.NewWatcher()
 	if err != nil {
 		return err
 	}

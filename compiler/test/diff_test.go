@@ -9,8 +9,9 @@ import (
 )
 
 func TestDiffJudgesLiveObjects(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
-	c := controlplane.Start(t)
+	c := controlplane.Borrow(t)
 	c.ApplyYAML(t, claim)
 	rules := func(class string) string {
 		return writeFile(t, "rules.yaml", `

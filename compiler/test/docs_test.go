@@ -12,22 +12,27 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/compiler/internal/guard"
-	"github.com/inflightops/inflightops/compiler/internal/source"
-	"github.com/inflightops/inflightops/compiler/internal/suite"
+	"github.com/inflightops/inflightops/compiler/internal/load/guard"
+	"github.com/inflightops/inflightops/compiler/internal/load/source"
+	"github.com/inflightops/inflightops/compiler/internal/testrun/suite"
 	"github.com/inflightops/inflightops/test/controlplane"
+	"github.com/inflightops/inflightops/test/simnodes"
 )
 
 func TestTheREADMEsExampleRuns(t *testing.T) {
+	t.Parallel()
 	newReader(t).follow(t, "README.md", "yaml", "console")
 }
 
-// TestGettingStartedRuns follows the page on what `make demo KEEP=1` leaves: an operator that keeps history, and a node.
+// TestGettingStartedRuns follows the page on what `make demo KEEP=1` leaves: an operator that keeps history
+// and grants permits, a policy, and a simulated node.
 func TestGettingStartedRuns(t *testing.T) {
-	c := controlplane.Start(t)
-	c.Apply(t, controlplane.Path("kustomize/operator"))
-	c.ApplyYAML(t, "{apiVersion: v1, kind: Node, metadata: {name: node-a}}")
-	c.StartManager(t, controlplane.ManagerOptions{Env: []string{"RETAIN_COMPLETED_IFOS=true"}})
+	t.Parallel()
+	c := controlplane.Borrow(t)
+	simnodes.Start(t, c, simnodes.Options{Names: []string{"node-a"}})
+	c.ApplyOperator(t, controlplane.OperatorNamespace, "permits")
+	c.ApplyYAML(t, "{apiVersion: ifo.kubevirt.io/v1alpha1, kind: MaintenancePolicy, metadata: {name: demo}, spec: {settleFor: 1s}}")
+	c.StartManager(t, controlplane.ManagerOptions{Env: []string{"RETAIN_COMPLETED_IFOS=true", "PERMITS=true"}})
 
 	r := newReader(t, c.Command(t, "kubectl").Path, controlplane.Binary(t, "kubectl-ifo"))
 	r.env = append(r.env, "KUBECONFIG="+c.Kubeconfig, "KUBECACHEDIR="+t.TempDir(), "GIT_CONFIG_GLOBAL="+os.DevNull,
@@ -38,6 +43,7 @@ func TestGettingStartedRuns(t *testing.T) {
 
 // TestTheGuidesExamplesRun follows the two guides as one reader would, in one folder.
 func TestTheGuidesExamplesRun(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
 	r, ifoctl := newReader(t), controlplane.Binary(t, "ifoctl")
 	r.follow(t, "docs/writing-rules.md", "yaml", "console")
@@ -56,6 +62,7 @@ func TestTheGuidesExamplesRun(t *testing.T) {
 }
 
 func TestTheGuardsGuidesExamplesBuild(t *testing.T) {
+	t.Parallel()
 	g, r := NewWithT(t), newReader(t)
 	r.follow(t, "docs/guards.md", "yaml")
 	cmd := exec.Command(controlplane.Binary(t, "ifoctl"), "build", "--strict")
@@ -65,6 +72,7 @@ func TestTheGuardsGuidesExamplesBuild(t *testing.T) {
 }
 
 func TestTheGuidesNameEveryField(t *testing.T) {
+	t.Parallel()
 	for guide, formats := range map[string][]any{
 		"writing-rules.md": {v1alpha1.OperationRuleSetSpec{}, v1alpha1.Rule{}},
 		"guards.md":        {guard.Protects{}, guard.Exempt{}, suite.GuardCase{}, suite.InFlight{}, suite.Request{}},

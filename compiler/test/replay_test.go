@@ -19,26 +19,29 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/compiler/internal/config"
-	"github.com/inflightops/inflightops/compiler/internal/project"
-	"github.com/inflightops/inflightops/compiler/internal/suite"
-	"github.com/inflightops/inflightops/compiler/internal/verify"
+	"github.com/inflightops/inflightops/compiler/internal/load/config"
+	"github.com/inflightops/inflightops/compiler/internal/load/project"
+	"github.com/inflightops/inflightops/compiler/internal/testrun"
+	"github.com/inflightops/inflightops/compiler/internal/testrun/suite"
 	"github.com/inflightops/inflightops/test/controlplane"
 )
 
 const (
 	// realDebounce is long enough for the steps within a grace period to fit into it on a busy machine.
-	realDebounce = 10 * time.Second
+	realDebounce = 15 * time.Second
 	stepTimeout  = 30 * time.Second
 	// readyTimeout allows for every target being set up and synced at once.
 	readyTimeout = 3 * time.Minute
 	pollInterval = 50 * time.Millisecond
+	// startingAtOnce keeps each step quick. With every target's timeline starting together, two steps could outlast a grace period.
+	startingAtOnce = 6
 )
 
 // TestShippedTimelinesGiveTheSameAnswersOnTheRealOperator plays every step of every shipped timeline
 // through a real API server to the manager, and compares its IFOs with those of the virtual clock.
 // The script type says how a timeline is fitted to real time.
 func TestShippedTimelinesGiveTheSameAnswersOnTheRealOperator(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
 	settings, err := config.Find(controlplane.Path())
 	g.Expect(err).NotTo(HaveOccurred())
@@ -48,7 +51,7 @@ func TestShippedTimelinesGiveTheSameAnswersOnTheRealOperator(t *testing.T) {
 	// Timelines reuse their subjects' names, so those of one resource take turns.
 	lanes := map[schema.GroupResource][]*script{}
 	var scripts []*script
-	for _, loaded := range verify.Whole(shipped).RuleTests() {
+	for _, loaded := range testrun.Whole(shipped).RuleTests() {
 		g.Expect(loaded.Faults).To(BeEmpty())
 		runner := suite.NewRunner(loaded.RuleSet.OperationRuleSet, shipped.Programs)
 		for _, test := range loaded.Tests {
@@ -92,6 +95,8 @@ func TestShippedTimelinesGiveTheSameAnswersOnTheRealOperator(t *testing.T) {
 type stage struct {
 	*controlplane.Cluster
 	cache cache.Cache
+	// starting has an entry for each timeline that has yet to reach its first wait.
+	starting chan struct{}
 }
 
 func newStage(t *testing.T, scripts []*script) *stage {
@@ -100,7 +105,9 @@ func newStage(t *testing.T, scripts []*script) *stage {
 	c.Apply(t, controlplane.Path("kustomize/operator"), controlplane.Path("testdata/schemas"))
 
 	name := metav1.ObjectMeta{Name: "replay"}
-	role := &rbacv1.ClusterRole{ObjectMeta: name}
+	role := &rbacv1.ClusterRole{ObjectMeta: name, Rules: []rbacv1.PolicyRule{
+		{APIGroups: []string{""}, Resources: []string{"pods", "configmaps"}, Verbs: []string{"list", "watch"}},
+	}}
 	for _, s := range scripts {
 		role.Rules = append(role.Rules, rbacv1.PolicyRule{
 			APIGroups: []string{s.resource().Group}, Resources: []string{s.resource().Resource}, Verbs: []string{"get", "list", "watch"},
@@ -112,7 +119,18 @@ func newStage(t *testing.T, scripts []*script) *stage {
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name},
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: controlplane.OperatorNamespace, Name: controlplane.OperatorName}},
 	})).To(Succeed())
+	c.ApplyYAML(t, markerRules)
+	// Until discovery has named a new ruleset's kind, it might cover any subject of its group, and that restarts
+	// the grace periods of other timelines. A ruleset that stays on each target keeps the kinds known.
+	for _, s := range scripts {
+		target := s.ruleSet.Spec.Target
+		g.Expect(client.IgnoreAlreadyExists(c.Client.Create(t.Context(), &v1alpha1.OperationRuleSet{
+			ObjectMeta: metav1.ObjectMeta{Name: target.Version + "." + s.resource().String()},
+			Spec:       v1alpha1.OperationRuleSetSpec{Target: target, Rules: []v1alpha1.Rule{{Operation: "Never", Expression: "false"}}},
+		}))).To(Succeed())
+	}
 	c.StartManager(t, controlplane.ManagerOptions{Env: []string{"DEBOUNCE_THRESHOLD=" + realDebounce.String(), "RETAIN_COMPLETED_IFOS=true", "EMIT_EVENTS=false"}})
+	c.AwaitRuleSets(t)
 
 	objects, err := cache.New(c.Config, cache.Options{Scheme: c.Client.Scheme(), DefaultUnsafeDisableDeepCopy: new(true)})
 	g.Expect(err).NotTo(HaveOccurred())
@@ -120,15 +138,24 @@ func newStage(t *testing.T, scripts []*script) *stage {
 	go func() { stopped <- objects.Start(t.Context()) }()
 	t.Cleanup(func() { g.Expect(<-stopped).To(Succeed()) })
 	g.Expect(objects.WaitForCacheSync(t.Context())).To(BeTrue())
-	return &stage{Cluster: c, cache: objects}
+	return &stage{Cluster: c, cache: objects, starting: make(chan struct{}, startingAtOnce)}
 }
 
 func (st *stage) replay(t *testing.T, s *script) {
 	g := NewWithT(t)
+	// A timeline queues only before its clock starts.
+	st.starting <- struct{}{}
+	makeRoom := sync.OnceFunc(func() { <-st.starting })
+	defer makeRoom()
 	s.prepare(t, time.Now())
 	g.Expect(st.Client.Create(t.Context(), s.ruleSet)).To(Succeed())
 	t.Cleanup(func() {
-		st.Unstore(t, s.resource(), s.steps[0].subject)
+		st.Unstore(t, s.resource(), s.steps[slices.IndexFunc(s.steps, func(step step) bool { return step.subject != nil })].subject)
+		for _, step := range s.steps {
+			for _, change := range step.pods {
+				st.Unstore(t, podResource, change.pod)
+			}
+		}
 		g.Expect(st.Client.Delete(context.Background(), s.ruleSet)).To(Succeed())
 	})
 	g.Eventually(func(g Gomega) {
@@ -137,10 +164,16 @@ func (st *stage) replay(t *testing.T, s *script) {
 		g.Expect(stored.UID).To(Equal(s.ruleSet.UID))
 		g.Expect(stored.Status.WatchActive && meta.IsStatusConditionTrue(stored.Status.Conditions, v1alpha1.ConditionReady)).To(BeTrue(), "%v", stored.Status)
 	}, readyTimeout, pollInterval).Should(Succeed())
+	if s.shipped.Programs.Compile(s.ruleSet).NeedsPods() {
+		st.changePods(t, s, "start", nil) // Until the watch on pods has synced, nodes would be unknown.
+	}
 
 	for i, step := range s.steps {
 		switch {
+		case len(step.pods) > 0:
+			st.changePods(t, s, fmt.Sprintf("step-%d", i), step.pods)
 		case step.subject == nil:
+			makeRoom()
 			time.Sleep(step.wait) // The passing of time is the event.
 		case step.delete:
 			st.Unstore(t, s.resource(), step.subject)
@@ -156,7 +189,7 @@ func (st *stage) replay(t *testing.T, s *script) {
 	s.finished = true
 }
 
-// awaitHeartbeats returns once the operator has vouched for all that happened before the call.
+// awaitHeartbeats returns once the operator has recorded all that happened before the call.
 func (st *stage) awaitHeartbeats(t *testing.T) {
 	var renewals []time.Time
 	NewWithT(t).Eventually(func() ([]time.Time, error) {

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/compiler/internal/project"
-	"github.com/inflightops/inflightops/compiler/internal/suite"
+	"github.com/inflightops/inflightops/compiler/internal/load/project"
+	"github.com/inflightops/inflightops/compiler/internal/testrun/suite"
 	"github.com/inflightops/inflightops/runtime/lifecycle"
 )
 
@@ -24,6 +24,8 @@ import (
 //   - a wait that outlasts the grace period lasts one real grace period, and a shorter one shrinks;
 //   - a stallAfter that the timeline runs into is shortened to fall in the same wait;
 //   - timestamps in the subject move by as much as the start does;
+//   - pods change in a step of their own, and are known from the start, as they are in a cluster;
+//   - a subject that needs pods moves to a namespace of its own, so that it selects no other timeline's;
 //   - the subject is deleted at the end, so that every operation is also compared as Completed.
 type script struct {
 	test    *suite.Test
@@ -37,7 +39,9 @@ type script struct {
 }
 
 type step struct {
-	// subject is nil for a wait.
+	// pods, if any, are all that changes.
+	pods []podChange
+	// subject is nil for a wait, and for pods.
 	subject *unstructured.Unstructured
 	delete  bool
 	wait    time.Duration
@@ -57,7 +61,15 @@ func (s *script) prepare(t *testing.T, now time.Time) {
 	// waited holds, for each open operation, how long it will have lasted in real time.
 	waited := map[uint64]time.Duration{}
 
+	pods := podSet{}
+	player.Play(&suite.Event{Pods: suite.NewPods()})
 	for _, event := range s.events(t, start) {
+		if event.Pods != nil {
+			s.addPodStep(t, player, history, pods, event.Pods)
+			if event.Pods = nil; event.Object == nil && event.Wait == 0 {
+				continue
+			}
+		}
 		next := step{delete: event.Delete, wait: s.realWait(event.Wait)}
 		if event.Object != nil {
 			next.subject = &unstructured.Unstructured{Object: event.Object}
@@ -74,6 +86,33 @@ func (s *script) prepare(t *testing.T, now time.Time) {
 		next.answers = s.answersIn(history.add(slices.Concat(state.Completed, state.Active)))
 		s.steps = append(s.steps, next)
 	}
+}
+
+func (s *script) addPodStep(t *testing.T, player *suite.Player, history *history, pods podSet, wanted *suite.Pods) {
+	var objects []*unstructured.Unstructured
+	for _, data := range wanted.JSON {
+		pod := decodePod(t, data)
+		pod.Object, _ = mapStrings(pod.Object, s.relocate).(map[string]any)
+		pod.SetResourceVersion("")
+		objects = append(objects, pod)
+	}
+	next := step{pods: pods.changeTo(t, objects)}
+	for _, change := range next.pods {
+		state := player.Play(&suite.Event{Pods: change.after})
+		next.answers = s.answersIn(history.add(slices.Concat(state.Completed, state.Active)))
+	}
+	if len(next.pods) > 0 {
+		s.steps = append(s.steps, next)
+	}
+}
+
+// relocate replaces the name of the subject's namespace, wherever it stands, if the timeline needs a namespace of its own.
+func (s *script) relocate(text string) string {
+	namespace := lifecycle.SubjectOf(s.test.Events[0].Object).Namespace
+	if text == namespace && text != "" && len(s.ruleSet.Spec.Namespaces) == 0 && s.shipped.Programs.Compile(s.ruleSet).NeedsPods() {
+		return s.uidPrefix + text
+	}
+	return text
 }
 
 func (s *script) realWait(virtual time.Duration) time.Duration {
@@ -110,7 +149,7 @@ func (s *script) events(t *testing.T, start time.Time) []suite.Event {
 			continue
 		}
 		subject := &unstructured.Unstructured{}
-		subject.Object, _ = shifted(events[i].Object, start.Sub(s.test.Start)).(map[string]any)
+		subject.Object, _ = mapStrings(events[i].Object, func(text string) string { return s.relocate(shifted(text, start.Sub(s.test.Start))) }).(map[string]any)
 		uid = cmp.Or(subject.GetUID(), uid)
 		subject.SetUID(types.UID(fmt.Sprintf("%s%d%s", s.uidPrefix, deletions, uid)))
 		subject.SetName(cmp.Or(subject.GetName(), "subject"))
@@ -129,25 +168,31 @@ func (s *script) events(t *testing.T, start time.Time) []suite.Event {
 	return events
 }
 
-// shifted returns a copy of a JSON value with each timestamp moved.
-func shifted(value any, by time.Duration) any {
+// shifted moves text that is a timestamp.
+func shifted(text string, by time.Duration) string {
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return at.Add(by).UTC().Format(time.RFC3339)
+	}
+	return text
+}
+
+// mapStrings returns a copy of a JSON value with each string changed.
+func mapStrings(value any, change func(string) string) any {
 	switch value := value.(type) {
 	case map[string]any:
 		moved := map[string]any{}
 		for key, field := range value {
-			moved[key] = shifted(field, by)
+			moved[key] = mapStrings(field, change)
 		}
 		return moved
 	case []any:
 		moved := []any{}
 		for _, item := range value {
-			moved = append(moved, shifted(item, by))
+			moved = append(moved, mapStrings(item, change))
 		}
 		return moved
 	case string:
-		if at, err := time.Parse(time.RFC3339, value); err == nil {
-			return at.Add(by).UTC().Format(time.RFC3339)
-		}
+		return change(value)
 	}
 	return value
 }

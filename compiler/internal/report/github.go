@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
+	"github.com/inflightops/inflightops/internal/text"
 )
 
 // writeGitHub prints workflow commands, which GitHub Actions shows as annotations on the lines at fault.
@@ -21,7 +22,7 @@ func (r *Report) writeGitHub(w io.Writer) error {
 		}
 		fmt.Fprintf(&out, "::%s ", command)
 		if d.File != "" {
-			fmt.Fprintf(&out, "file=%s,", property.Replace(Printable(filepath.ToSlash(d.File))))
+			fmt.Fprintf(&out, "file=%s,", property.Replace(text.Printable(filepath.ToSlash(d.File))))
 		}
 		if d.Line > 0 {
 			fmt.Fprintf(&out, "line=%d,col=%d,", d.Line, max(d.Column, 1))

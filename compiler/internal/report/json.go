@@ -1,10 +1,12 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
+	"github.com/inflightops/inflightops/internal/text"
 )
 
 type jsonReport struct {
@@ -35,8 +37,19 @@ func (r *Report) writeJSON(w io.Writer) error {
 
 // EncodeJSON prints one indented JSON document, leaving CEL's && and < readable.
 func EncodeJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+	data, err := MarshalJSON(document, "")
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+// MarshalJSON returns what EncodeJSON prints, with a prefix before each line but the first.
+func MarshalJSON(document any, prefix string) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent(prefix, "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(document)
+	err := encoder.Encode(document)
+	return text.EscapeJSON(out.Bytes()), err
 }

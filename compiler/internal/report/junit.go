@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
+	"github.com/inflightops/inflightops/internal/text"
 )
 
 type junitReport struct {
@@ -80,14 +81,14 @@ func (j *junitReport) add(suiteName string, c junitCase, failures diag.List) {
 	suite := j.Suites[i]
 	if len(failures) > 0 {
 		headline, _, _ := strings.Cut(failures[0].Message, "\n")
-		c.Failure = &junitFailure{Message: Printable(headline), Type: failures[0].Code}
+		c.Failure = &junitFailure{Message: text.Printable(headline), Type: failures[0].Code}
 		for _, failure := range failures {
 			c.Failure.Text += describe(failure)
 		}
 		suite.Failures++
 		j.Failures++
 	}
-	c.Name = Printable(c.Name)
+	c.Name = text.Printable(c.Name)
 	suite.Cases = append(suite.Cases, c)
 	suite.Tests++
 	j.Tests++

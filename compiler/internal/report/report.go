@@ -9,12 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
 	"github.com/inflightops/inflightops/internal/text"
 )
 
 // Report is the result of a run of lint or test.
 type Report struct {
+	// Project is the project's file, if it has one. SARIF puts the findings there that are about no file.
+	Project string
 	// RuleSets and Guards are how many were checked.
 	RuleSets, Guards int
 	// Findings are what is wrong outside any one case.
@@ -50,7 +52,7 @@ type Tally struct {
 	Total int `json:"total"`
 }
 
-// Percent returns the part as a percentage, which is 100 of nothing.
+// Percent returns the part as a percentage. If the whole is zero, it returns 100.
 func (t Tally) Percent() float64 {
 	if t.Total == 0 {
 		return 100

@@ -9,8 +9,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
 	"github.com/inflightops/inflightops/compiler/internal/report"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
 )
 
 // unruly holds what each format gives a meaning to.
@@ -82,6 +82,14 @@ func TestSARIFLocatesResultsByURI(t *testing.T) {
 		`{"artifactLocation": {"uri": "my%20rules/a,b.yaml"}, "region": {"startLine": 3, "startColumn": 7}}`))
 	g.Expect(run.Get("results.2.message.text").Str).NotTo(ContainSubstring("[a](b)"))
 	g.Expect(gjson.Get(write(t, &report.Report{}, report.SARIF), "runs.0.results").Raw).To(Equal("[]"))
+}
+
+func TestEverySARIFResultHasALocation(t *testing.T) {
+	for project, want := range map[string]string{"": "ifoctl.yaml", "team/ifoctl.yaml": "team/ifoctl.yaml"} {
+		unplaced := &report.Report{Project: project, Findings: diag.List{diag.Errorf(diag.Position{}, diag.Unreadable, "found no suite")}}
+		NewWithT(t).Expect(gjson.Get(write(t, unplaced, report.SARIF), "runs.0.results.0.locations.0.physicalLocation").Raw).To(MatchJSON(
+			`{"artifactLocation": {"uri": "` + want + `"}, "region": {"startLine": 1}}`))
+	}
 }
 
 func TestJUnitFailsExactlyWhenTheRunDoes(t *testing.T) {

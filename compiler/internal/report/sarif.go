@@ -1,15 +1,19 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
 	"github.com/inflightops/inflightops/internal/version"
 )
+
+// projectFile stands for a project that has no such file.
+const projectFile = "ifoctl.yaml"
 
 type sarifLog struct {
 	Schema  string     `json:"$schema"`
@@ -46,7 +50,7 @@ type sarifResult struct {
 	Message struct {
 		Text string `json:"text"`
 	} `json:"message"`
-	Locations []sarifLocation `json:"locations,omitempty"`
+	Locations []sarifLocation `json:"locations"`
 }
 
 type sarifLocation struct {
@@ -71,9 +75,9 @@ func (r *Report) writeSARIF(w io.Writer) error {
 		result := sarifResult{RuleID: d.Code, Level: d.Severity}
 		// Even in a plain-text message, SARIF reads [text](target) as a link.
 		result.Message.Text = strings.ReplaceAll(printableLines(d.Message), "](", "] (")
-		if d.File != "" {
-			result.Locations = []sarifLocation{locate(d.Position)}
-		}
+		// GitHub rejects the whole file if one result has no location.
+		d.File = cmp.Or(d.File, r.Project, projectFile)
+		result.Locations = []sarifLocation{locate(d.Position)}
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver

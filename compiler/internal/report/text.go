@@ -3,13 +3,12 @@ package report
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 
-	"github.com/inflightops/inflightops/compiler/internal/diag"
+	"github.com/inflightops/inflightops/compiler/internal/report/diag"
+	"github.com/inflightops/inflightops/internal/text"
 )
 
 // excerptReach is how many characters are shown on either side of the caret.
@@ -23,9 +22,9 @@ func (r *Report) writeText(w io.Writer) error {
 	for _, c := range r.Cases {
 		switch {
 		case len(c.Failures) > 0:
-			fmt.Fprintf(&out, "--- FAIL: %s: %s\n", Printable(c.owner()), Printable(c.Name))
+			fmt.Fprintf(&out, "--- FAIL: %s: %s\n", text.Printable(c.owner()), text.Printable(c.Name))
 		case r.Verbose:
-			fmt.Fprintf(&out, "--- ok: %s: %s\n", Printable(c.owner()), Printable(c.Name))
+			fmt.Fprintf(&out, "--- ok: %s: %s\n", text.Printable(c.owner()), text.Printable(c.Name))
 		}
 		for _, failure := range c.Failures {
 			out.WriteString(describe(failure))
@@ -49,10 +48,10 @@ func WriteFindings(w io.Writer, findings diag.List) error {
 func describe(d diag.Diagnostic) string {
 	var out strings.Builder
 	if d.File != "" {
-		out.WriteString(Printable(d.String()) + ": ")
+		out.WriteString(text.Printable(d.String()) + ": ")
 	}
 	lines := strings.Split(strings.TrimRight(d.Message, "\n"), "\n")
-	fmt.Fprintf(&out, "%s: %s [%s]\n", d.Severity, Printable(lines[0]), d.Code)
+	fmt.Fprintf(&out, "%s: %s [%s]\n", d.Severity, text.Printable(lines[0]), d.Code)
 	number := fmt.Sprintf("%4d", d.Line)
 	// The gutter also keeps a line from passing for a finding, or for a command to a CI runner.
 	gutter := strings.Repeat(" ", len(number)) + " | "
@@ -64,7 +63,7 @@ func describe(d diag.Diagnostic) string {
 		}
 	}
 	for _, line := range lines[1:] {
-		out.WriteString(strings.TrimRight(gutter+Printable(line), " ") + "\n")
+		out.WriteString(strings.TrimRight(gutter+text.Printable(line), " ") + "\n")
 	}
 	return out.String()
 }
@@ -72,9 +71,9 @@ func describe(d diag.Diagnostic) string {
 // excerpt splits the source line at the position. Minified JSON is all one line, so it is cut short.
 func excerpt(at diag.Position) (before, after string) {
 	line := []rune(strings.ReplaceAll(at.Text, "\t", " "))
-	caret := min(max(at.Column-1, 0), len(line))
+	caret := min(max(at.Column-1-at.Omitted, 0), len(line))
 	start, end := max(caret-excerptReach, 0), min(caret+excerptReach, len(line))
-	before, after = Printable(string(line[start:caret])), Printable(string(line[caret:end]))
+	before, after = text.Printable(string(line[start:caret])), text.Printable(string(line[caret:end]))
 	if start > 0 {
 		before = "..." + before
 	}
@@ -84,24 +83,11 @@ func excerpt(at diag.Position) (before, after string) {
 	return before, after
 }
 
-// Printable escapes whatever a terminal would act on or break a line at, so that text from a file stays text.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
 // printableLines is Printable for text whose line breaks are to be kept.
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
+func printableLines(content string) string {
+	lines := strings.Split(content, "\n")
 	for i, line := range lines {
-		lines[i] = Printable(line)
+		lines[i] = text.Printable(line)
 	}
 	return strings.Join(lines, "\n")
 }
