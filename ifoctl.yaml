@@ -5,6 +5,8 @@ rules: [rules]
 tests: [testdata]
 schemas: [testdata/schemas]
 output: kustomize
+lint:
+  enable: [unplaced, endless]
 environments:
 # The operator and every pack.
 - name: all

@@ -8,7 +8,10 @@ environments:
   operator:
     namespace: platform-ifo
     image: registry.example.com/inflightops:v1.0.0
-    components: [high-availability]
+    components: [high-availability, permits, eviction-gate]
+    priorityClassName: system-cluster-critical
+    resources:
+      limits: {memory: 1Gi}
     settings:
       RETAIN_COMPLETED_IFOS: true
       COMPLETED_IFO_TTL: 72h
@@ -18,6 +21,15 @@ environments:
   - ruleSet: vmi-rules
     operation: LiveMigrating
     stallAfter: 45m
+  policies:
+  - name: workers
+    nodeSelector:
+      matchExpressions:
+      - {key: node-role.kubernetes.io/control-plane, operator: DoesNotExist}
+    maxUnavailable: 20%
+    topologyKey: topology.kubernetes.io/zone
+    windows:
+    - {schedule: "0 22 * * 1-5", duration: 6h, timeZone: Europe/Oslo}
 
 - name: staging
   packs: [builtin:generic]

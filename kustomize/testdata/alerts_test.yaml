@@ -68,3 +68,44 @@ tests:
   input_series:
   - {series: ifo_heartbeat_timestamp_seconds, values: 0+60x9 540x10}
   alert_rule_test: *absent
+
+- name: an overdue permit is reported until it completes
+  interval: 1m
+  input_series:
+  - {series: 'ifo_permits_overdue{pod="a",node="n1"}', values: 1x6 stale}
+  alert_rule_test:
+  - {alertname: IFOPermitOverdue, eval_time: 4m}
+  - alertname: IFOPermitOverdue
+    eval_time: 5m
+    exp_alerts:
+    - exp_labels: {severity: warning, node: n1}
+      exp_annotations:
+        summary: A node has been out for maintenance for longer than its permit allows.
+        description: n1 has not been released, or has not recovered. Run `kubectl get permits --field-selector spec.node=n1`.
+  - {alertname: IFOPermitOverdue, eval_time: 8m}
+
+- name: a queue is starved after two hours with no grant, and no longer once it moves
+  interval: 1m
+  input_series:
+  - {series: 'ifo_permits{phase="Waiting",reason="Busy"}', values: 3x240}
+  - {series: 'ifo_permits{phase="Waiting",reason="Frozen"}', values: 9x240}
+  - {series: 'ifo_permit_grants_total{reason="Clear"}', values: 0x129 1x110}
+  alert_rule_test:
+  - {alertname: IFOPermitQueueStarved, eval_time: 119m}
+  - alertname: IFOPermitQueueStarved
+    eval_time: 121m
+    exp_alerts:
+    - exp_labels: {severity: warning}
+      exp_annotations:
+        summary: Permits are waiting, and none has been granted for two hours.
+        description: "Waiting permits: 3. Run `kubectl get permits` to see what for."
+  - {alertname: IFOPermitQueueStarved, eval_time: 131m}
+  - {alertname: IFOPermitQueueStarved, eval_time: 240m}
+
+- name: a queue that waits for a window is not starved
+  interval: 1m
+  input_series:
+  - {series: 'ifo_permits{phase="Waiting",reason="OutsideWindow"}', values: 3x180}
+  - {series: 'ifo_permit_grants_total{reason="Clear"}', values: 0x180}
+  alert_rule_test:
+  - {alertname: IFOPermitQueueStarved, eval_time: 180m}

@@ -10,7 +10,7 @@ spec:
   # Ready stays True during a renewal. After a success, Issuing is either removed or left False.
   - {name: issuing, expression: "condition(object, 'Issuing')"}
   - {name: failed, expression: "variables.issuing.status == 'False' && has(object.status.lastFailureTime)"}
-  # Issuing is an exchange with an issuer, tied to no node.
+  # Issuing does not depend on any node.
   nodesExpression: "[]"
   messageExpression: variables.issuing.message
   startedExpression: variables.issuing.?lastTransitionTime

@@ -18,7 +18,7 @@ spec:
   # Only older controllers set the phase Failed.
   - name: outcome
     expression: "variables.phase == 'Running' ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''"
-  # The node belongs to the workload cluster, which is this one only if it manages itself.
+  # The node is in the workload cluster. That is this cluster only if the cluster manages itself.
   nodesExpression: "has(object.status.nodeRef.name) ? [object.status.nodeRef.name] : []"
   # The owner is a MachineSet, which has no operations of its own.
   parentExpression: >-
@@ -28,11 +28,14 @@ spec:
   rules:
   - operation: Provisioning
     class: Working
+    drains: true
     expression: variables.provisioning
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
   - operation: Updating
     class: Working
+    drains: true
     expression: variables.phase == 'Updating'
     stallAfter: 1h
     outcomeExpression: variables.outcome
@@ -42,6 +45,7 @@ spec:
     startedExpression: object.metadata.?deletionTimestamp
   - operation: Deleting
     class: Working
+    drains: true
     expression: variables.phase == 'Deleting'
     supersedes: [Provisioning, Updating]
     stallAfter: 1h
@@ -51,7 +55,7 @@ spec:
     class: Failing
     expression: condition(object, 'HealthCheckSucceeded').status == 'False' || variables.phase == 'Failed'
     messageExpression: condition(object, 'HealthCheckSucceeded').message
-  # The controller leaves a paused Machine alone, so its phase stands still.
+  # The controller does not reconcile a paused Machine, so its phase does not change.
   - operation: Paused
     class: Waiting
     expression: variables.paused && (variables.provisioning || variables.phase in ['Updating', 'Deleting'])

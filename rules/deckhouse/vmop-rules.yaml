@@ -1,5 +1,5 @@
-# In Deckhouse the object is the operation. Its phase decides: condition Completed is True for a superseded
-# operation too, and False for a failed one. The object names no node, so the nodes are unknown.
+# Each VirtualMachineOperation is one operation on a VM. The rules read its phase, because the condition Completed is also
+# True for a superseded operation, and False for a failed one.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -18,7 +18,13 @@ spec:
     expression: >-
       variables.phase == 'Completed' ? (condition(object, 'Completed').reason == 'Superseded' ? 'Superseded' : 'Succeeded') :
       variables.phase in ['Superseded', 'Failed'] ? variables.phase : ''
-  # These two decide which newer operation may supersede this one.
+  # The migration cannot get a target pod or its disks. NotConverging is left out, because such a migration is still copying.
+  - name: noTarget
+    expression: >-
+      variables.phase == 'InProgress' && condition(object, 'Completed').reason in ['TargetUnschedulable', 'TargetDiskError']
+  # Deckhouse embeds KubeVirt under different kind names. The instance has the VM's name, and owns both pods of a migration.
+  podsExpression: "{'owner': {'kind': 'InternalVirtualizationVirtualMachineInstance', 'name': object.?spec.?virtualMachineName}}"
+  # The guard vmop-supersede reads these labels to decide which newer operation may supersede this one.
   labelExpressions:
   - key: deckhouse.ifo.kubevirt.io/type
     expression: variables.type
@@ -38,7 +44,7 @@ spec:
     expression: >-
       variables.phase == 'Pending' &&
       condition(object, 'Completed').reason in ['QuotaExceeded', 'WaitingForVirtualMachineToBeReadyToMigrate']
-  # Otherwise it can begin at any moment, and a running migration can return here, so it counts as work.
+  # Any other Pending operation can begin at any moment, and a running migration can return to Pending, so it is Working.
   - operation: Pending
     expression: variables.phase == 'Pending'
     stallAfter: 1h
@@ -57,9 +63,17 @@ spec:
     stallAfter: 15m
 
   - operation: Migrating
+    class: Failing
+    expression: variables.noTarget && variables.type == 'Migrate'
+    stallAfter: 1h
+  - operation: Migrating
     expression: variables.phase == 'InProgress' && variables.type == 'Migrate'
     stallAfter: 1h
 
+  - operation: Evicting
+    class: Failing
+    expression: variables.noTarget && variables.type == 'Evict'
+    stallAfter: 1h
   - operation: Evicting
     expression: variables.phase == 'InProgress' && variables.type == 'Evict'
     stallAfter: 1h
@@ -72,7 +86,7 @@ spec:
     expression: variables.phase == 'InProgress' && variables.type == 'Clone'
     stallAfter: 1h
 
-  # A type that a later release adds is work all the same.
+  # A type that a later release adds is also Working.
   - operation: InProgress
     expression: >-
       variables.phase == 'InProgress' &&

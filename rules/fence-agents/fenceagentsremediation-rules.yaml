@@ -26,7 +26,7 @@ spec:
       condition(object, 'Succeeded').status == 'True' ? 'Succeeded' :
       condition(object, 'Succeeded').status == 'False' ? 'Failed' : ''
 
-  # This and TimingOut are final.
+  # Neither Failing nor TimingOut is retried.
   - operation: Failing
     class: Failing
     expression: variables.agentFailure == 'FenceAgentFailed'

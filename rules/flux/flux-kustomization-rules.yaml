@@ -1,3 +1,6 @@
+# A Kustomization blocks no node: an interrupted apply is repeated, and the workloads that it changes have operations of
+# their own. Otherwise a health check that can never pass would block for ever, since each retry looks like the first
+# attempt.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -7,7 +10,7 @@ spec:
   target: {group: kustomize.toolkit.fluxcd.io, version: v1, resource: kustomizations}
   optional: true
   variables:
-  # Suspending freezes the conditions, so they mean nothing meanwhile.
+  # The conditions are not updated while the object is suspended, so they are ignored.
   - {name: suspended, expression: "object.?spec.?suspend.orValue(false)"}
   - {name: ready, expression: "condition(object, 'Ready')"}
   - {name: reconciling, expression: "condition(object, 'Reconciling')"}
@@ -29,6 +32,7 @@ spec:
     object.metadata.?labels[?'kustomize.toolkit.fluxcd.io/name'].optMap(name, {
       'group': 'kustomize.toolkit.fluxcd.io', 'kind': 'Kustomization', 'name': name,
       'namespace': object.metadata.?labels[?'kustomize.toolkit.fluxcd.io/namespace'].orValue(object.metadata.?namespace.orValue(''))})
+  nodesExpression: "[]"
   rules:
   - operation: Applying
     class: Working

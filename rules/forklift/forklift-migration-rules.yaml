@@ -12,7 +12,7 @@ spec:
     expression: object.?status.?vms.orValue([])
   - name: unfinished
     expression: variables.vms.filter(vm, !has(vm.completed))
-  # A warm migration rests between copies until its cutover, which may be days away.
+  # A warm migration pauses between copies until its cutover, which may be days away.
   - name: awaitingCutover
     expression: >-
       variables.unfinished.size() > 0 && variables.unfinished.all(vm, vm.?phase.orValue('') == 'CopyingPaused')
@@ -26,6 +26,11 @@ spec:
     expression: variables.outcome != '' || has(object.status.completed)
   - name: running
     expression: "!variables.finished && condition(object, 'Running').status == 'True'"
+  # The controller, and the run's pods if they are in this namespace. A Migration does not name the target namespace. Its
+  # Plan does, and blocks the nodes of the pods there for as long as the Migration is Running.
+  podsExpression: >-
+    [{'selector': {'matchLabels': {'app': 'forklift', 'control-plane': 'controller-manager'}}},
+    {'selector': {'matchLabels': {'migration': object.metadata.?uid}}}]
   parentExpression: >-
     object.?spec.?plan.optMap(plan, {'group': 'forklift.konveyor.io', 'kind': 'Plan', 'name': plan.?name.orValue(''),
     'namespace': plan.?namespace.or(object.metadata.?namespace).orValue('')})

@@ -12,11 +12,17 @@ spec:
       condition(object, 'Complete').status == 'True' ? 'Succeeded'
       : condition(object, 'Failed').status == 'True' ? 'Failed'
       : ''
-  - {name: suspended, expression: "object.?spec.?suspend.orValue(false)"}
+  # The pods of a Job that has just been suspended may be saving their work.
+  - name: suspended
+    expression: >-
+      object.?spec.?suspend.orValue(false) && object.?status.?active.orValue(0) == 0 && object.?status.?terminating.orValue(0) == 0
   - {name: completions, expression: "object.?spec.?completions.orValue(0)"}
   progressExpression: >-
     variables.completions == 0 ? optional.none() : optional.of(100 * object.?status.?succeeded.orValue(0) / variables.completions)
   outcomeExpression: variables.outcome
+  # The API server gives every Job a selector. A manifest has none yet.
+  podsExpression: >-
+    has(object.spec.selector) ? {'selector': object.spec.selector} : {'owner': {'kind': 'Job', 'name': object.metadata.name}}
   rules:
   - operation: Running
     class: Working

@@ -16,6 +16,8 @@ spec:
   - name: remaining
     expression: >-
       [condition(object, 'NamespaceContentRemaining'), condition(object, 'NamespaceFinalizersRemaining')].filter(c, c.status == 'True')
+  # Controllers do the deleting, and a reboot cannot harm it.
+  nodesExpression: "[]"
   rules:
   - operation: Terminating
     class: Working

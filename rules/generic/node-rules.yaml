@@ -12,6 +12,11 @@ spec:
   - {name: desiredConfig, expression: "object.metadata.?annotations[?'machineconfiguration.openshift.io/desiredConfig']"}
   - {name: updateState, expression: "object.metadata.?annotations[?'machineconfiguration.openshift.io/state'].orValue('')"}
   - {name: updateFailed, expression: "variables.updateState in ['Degraded', 'Unreconcilable']"}
+  # An autoscaler taints a node that it is about to drain and delete, and need not cordon it.
+  - name: removal
+    expression: >-
+      object.?spec.?taints.orValue([]).filter(t,
+      t.?key.orValue('') in ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'])
   nodesExpression: "[object.metadata.name]"
   rules:
   # Maintenance itself cordons a node and takes it down, so neither state is work.
@@ -25,6 +30,7 @@ spec:
     startedExpression: variables.ready.?lastTransitionTime
   - operation: Updating
     class: Working
+    drains: true
     expression: >-
       !variables.updateFailed &&
       (variables.currentConfig != variables.desiredConfig || variables.updateState in ['Working', 'Rebooting'])
@@ -38,3 +44,14 @@ spec:
     class: Failing
     expression: variables.updateFailed
     messageExpression: object.metadata.?annotations[?'machineconfiguration.openshift.io/reason']
+  - operation: Removing
+    class: Working
+    drains: true
+    expression: size(variables.removal) > 0
+    stallAfter: 1h
+    messageExpression: "'An autoscaler is draining the node in order to delete it'"
+    # The cluster autoscaler's value is the time, in seconds since 1970.
+    startedExpression: >-
+      variables.removal[?0].?value.optFlatMap(v, v.matches('^[0-9]{1,10}$') ? optional.of(timestamp(int(v))) : optional.none())
+    # It ends with the node's deletion, unless the autoscaler gives up and takes its taint off.
+    outcomeExpression: "size(variables.removal) > 0 ? 'Succeeded' : 'Failed'"

@@ -13,17 +13,22 @@ spec:
     expression: variables.resizeStep in ['ControllerResizeInfeasible', 'NodeResizeInfeasible']
   # The condition's type has a capital S; the operation's name does not.
   - {name: filesystemPending, expression: "condition(object, 'FileSystemResizePending')"}
+  # The driver is asked again after an error, often for hours. The condition stays until it succeeds.
+  - {name: controllerError, expression: "condition(object, 'ControllerResizeError')"}
+  - {name: nodeError, expression: "condition(object, 'NodeResizeError')"}
+  - name: resizeFailed
+    expression: variables.resizeInfeasible || variables.controllerError.status == 'True' || variables.nodeError.status == 'True'
+  - {name: modifyError, expression: "condition(object, 'ModifyVolumeError')"}
   - name: resizeOutcome
     expression: >-
       variables.resizeInfeasible ? 'Failed'
       : has(object.status.capacity.storage) && has(object.spec.resources.requests.storage) &&
         !quantity(string(object.status.capacity.storage)).isLessThan(quantity(string(object.spec.resources.requests.storage))) ? 'Succeeded'
       : ''
-  # The selected node is where the first pod was to run. Once the claim is bound, the volume may be used anywhere.
+  # The selected node is where the first pod is to run. Once the claim is bound, it is in use wherever its pods are.
   nodesExpression: >-
-    variables.phase == 'Pending'
-      ? object.metadata.?annotations[?'volume.kubernetes.io/selected-node'].optMap(node, [node])
-      : optional.none()
+    variables.phase == 'Pending' ? [?object.metadata.?annotations[?'volume.kubernetes.io/selected-node']] : []
+  podsExpression: "variables.phase == 'Pending' ? [] : [{'claim': object.metadata.name}]"
   rules:
   # The claim of a KubeVirt upload has a provisioner, yet stays Pending until someone sends the image.
   - operation: Pending
@@ -52,11 +57,11 @@ spec:
   - operation: Resizing
     class: Working
     expression: >-
-      variables.resizeStep == 'NodeResizeInProgress' ||
-      condition(object, 'Resizing').status == 'True' && variables.filesystemPending.status != 'True' && !variables.resizeInfeasible
+      variables.resizeStep == 'NodeResizeInProgress' && variables.nodeError.status != 'True' ||
+      condition(object, 'Resizing').status == 'True' && variables.filesystemPending.status != 'True' && !variables.resizeFailed
     messageExpression: condition(object, 'Resizing').message
     stallAfter: 30m
-    outcomeExpression: variables.resizeOutcome
+    outcomeExpression: "variables.resizeOutcome == '' && variables.resizeFailed ? 'Failed' : variables.resizeOutcome"
   - operation: FilesystemResizePending
     class: Waiting
     expression: variables.filesystemPending.status == 'True'
@@ -64,16 +69,11 @@ spec:
     outcomeExpression: variables.resizeOutcome
   - operation: ResizeFailed
     class: Failing
-    expression: >-
-      variables.resizeInfeasible ||
-      condition(object, 'ControllerResizeError').status == 'True' || condition(object, 'NodeResizeError').status == 'True'
-    messageExpression: >-
-      condition(object, 'NodeResizeError').status == 'True'
-        ? condition(object, 'NodeResizeError').message
-        : condition(object, 'ControllerResizeError').message
+    expression: variables.resizeFailed
+    messageExpression: "variables.nodeError.status == 'True' ? variables.nodeError.message : variables.controllerError.message"
   - operation: Modifying
     class: Working
-    expression: variables.modifyStep == 'InProgress'
+    expression: variables.modifyStep == 'InProgress' && variables.modifyError.status != 'True'
     messageExpression: condition(object, 'ModifyingVolume').message
     stallAfter: 30m
     outcomeExpression: >-
@@ -86,5 +86,5 @@ spec:
     expression: variables.modifyStep == 'Pending'
   - operation: Modifying
     class: Failing
-    expression: variables.modifyStep == 'Infeasible'
-    messageExpression: condition(object, 'ModifyVolumeError').message
+    expression: variables.modifyStep == 'Infeasible' || variables.modifyStep == 'InProgress' && variables.modifyError.status == 'True'
+    messageExpression: variables.modifyError.message

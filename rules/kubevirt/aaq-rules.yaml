@@ -29,8 +29,8 @@ spec:
       variables.failing ? 'Failed' :
       variables.available && !variables.progressing && !variables.degraded &&
       variables.phase == 'Deployed' ? 'Succeeded' : ''
-  # States that only mirror the readiness of pods are tied to no node: a node's own reboot raises them, and must not
-  # hold up the check of every other. What really changes the installation is marked cluster-wide.
+  # States that only reflect pod readiness block no node: rebooting one node causes them, and that must not block the others.
+  # Rules for real changes to the installation set clusterWide.
   nodesExpression: "[]"
   messageExpression: >-
     [variables.degraded ? condition(object, 'Degraded').message : '', condition(object, 'Progressing').message,
@@ -41,6 +41,7 @@ spec:
       (variables.phase in ['', 'Deploying'] || variables.progressing) && !variables.available && !variables.degraded
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
 
   - operation: Reconciling
@@ -72,6 +73,7 @@ spec:
     supersedes: [Deploying, Reconciling, ReconcilingDegraded]
     clusterWide: true
     stallAfter: 1h
+    startedExpression: "variables.progressing ? condition(object, 'Progressing').?lastTransitionTime : optional.none()"
     messageExpression: >-
       'Upgrading from ' + object.?status.?observedVersion.orValue('') + ' to ' + object.?status.?targetVersion.orValue('')
     outcomeExpression: variables.outcome

@@ -30,8 +30,8 @@ spec:
       variables.deleting ? '' :
       variables.failing ? 'Failed' :
       variables.available && !variables.progressing && !variables.degraded ? 'Succeeded' : ''
-  # States that only mirror the readiness of pods are tied to no node: a node's own reboot raises them, and must not
-  # hold up the check of every other. What really changes the installation is marked cluster-wide.
+  # States that only reflect pod readiness block no node: rebooting one node causes them, and that must not block the others.
+  # Rules for real changes to the installation set clusterWide.
   nodesExpression: "[]"
   messageExpression: >-
     [variables.degraded ? condition(object, 'Degraded').message : '', condition(object, 'Progressing').message,
@@ -44,14 +44,23 @@ spec:
       (!has(object.status.conditions) || (!variables.available && variables.progressing && !variables.degraded))
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
-  # Any pod that turns unready later, such as one on a rebooting node.
+  # The message has a line for each workload. This matches if every line only reports a missing pod, as happens while any node is down.
+  - operation: Deploying
+    class: Waiting
+    expression: >-
+      variables.progressing && !variables.available && !variables.degraded &&
+      !condition(object, 'Progressing').message.split('\n').exists(line, !line.contains('is not available (awaiting'))
+    stallAfter: 30m
+  # A change of configuration.
   - operation: Deploying
     expression: "!variables.available && variables.progressing && !variables.degraded"
     stallAfter: 30m
     outcomeExpression: variables.outcome
 
-  # The operator reports neither of the next two today. The names are common to all the operators of the stack.
+  # The operator does not report the next two combinations today. They are kept so that all KubeVirt operators have the same
+  # operations.
   - operation: Reconciling
     expression: variables.available && variables.progressing && !variables.degraded
     stallAfter: 30m
@@ -80,6 +89,7 @@ spec:
     supersedes: [Deploying, Reconciling, ReconcilingDegraded]
     clusterWide: true
     stallAfter: 1h
+    startedExpression: "variables.progressing ? condition(object, 'Progressing').?lastTransitionTime : optional.none()"
     messageExpression: >-
       'Upgrading from ' + object.?status.?observedVersion.orValue('') + ' to ' + object.?status.?targetVersion.orValue('')
     outcomeExpression: variables.outcome

@@ -1,5 +1,4 @@
-# One operation per phase of a DataVolume. The pod that moves the data runs on a node that the object does not
-# name, so the nodes are unknown.
+# One operation per phase of a DataVolume.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -11,10 +10,16 @@ spec:
   variables:
   - name: phase
     expression: object.?status.?phase.orValue('Pending')
-  # Most errors never reach phase Failed: the pod restarts while the phase stays as it is.
-  - name: podFailing
+  - name: claimRefused
     expression: >-
-      condition(object, 'Running').reason in ['ImagePullFailed', 'Unschedulable'] ||
+      condition(object, 'Bound').reason in ['ErrExceededQuota', 'ErrClaimNotValid'] && condition(object, 'Running').status != 'True'
+  # Most errors never reach phase Failed: a claim or a pod is refused, or the pod restarts, while the phase stays as it is. A
+  # clone has two pods, and their reasons are joined with "and".
+  - name: failing
+    expression: >-
+      variables.claimRefused ||
+      condition(object, 'Running').reason.split(' and ').exists(reason, reason in ['ErrExceededQuota', 'ErrStartingPod',
+      'Unschedulable', 'ImagePullFailed', 'ErrImagePull', 'ImagePullBackOff', 'CreateContainerConfigError']) ||
       (object.?status.?restartCount.orValue(0) > 0 && condition(object, 'Running').status == 'False' &&
       condition(object, 'Running').reason != 'Completed')
   # Progress is a string such as 45.20%, or N/A.
@@ -22,17 +27,37 @@ spec:
     expression: object.?status.?progress.orValue('').find('^[0-9]+([.][0-9]+)?')
   - name: outcome
     expression: "variables.phase in ['Succeeded', 'Failed'] ? variables.phase : ''"
+  # A populator or a clone writes to a temporary claim whose name the DataVolume does not show, and no label ties a pod to
+  # its DataVolume. So all of CDI's worker pods in the namespace count. A clone also counts the source pods in its source's
+  # namespace.
+  - name: populated
+    expression: object.metadata.?annotations[?'cdi.kubevirt.io/storage.usePopulator'].orValue('') != 'false'
+  - name: workers
+    expression: >-
+      {'matchExpressions': [{'key': 'cdi.kubevirt.io', 'operator': 'In', 'values': ['importer', 'cdi-upload-server', 'cdi-populator-prep']}]}
+  - name: sourceNamespace
+    expression: >-
+      object.?spec.?source.?pvc.?namespace.or(object.?spec.?source.?snapshot.?namespace).or(object.?spec.?sourceRef.?namespace)
+      .or(object.metadata.?namespace)
+  podsExpression: >-
+    [{'claim': object.metadata.name}] + (variables.populated ? [{'selector': variables.workers}] : []) +
+    (variables.phase == 'CloneInProgress' ?
+    [{'selector': {'matchLabels': {'cdi.kubevirt.io': 'cdi-clone-source'}}, 'namespace': variables.sourceNamespace}] : [])
   messageExpression: "[condition(object, 'Running').message, condition(object, 'Bound').message].filter(m, m != '')[?0]"
   progressExpression: "variables.percent == '' ? optional.none() : optional.of(double(variables.percent))"
   outcomeExpression: variables.outcome
   stallAfter: 2h
   rules:
   - operation: Pending
+    class: Failing
+    expression: variables.phase == 'Pending' && variables.claimRefused
+    stallAfter: 0s
+  - operation: Pending
     class: Waiting
     expression: variables.phase == 'Pending'
     stallAfter: 0s
 
-  # These two last for good on the disk of a VM that is never started.
+  # The disk of a VM that is never started stays in one of these two phases indefinitely.
   - operation: WaitForFirstConsumer
     class: Waiting
     expression: variables.phase == 'WaitForFirstConsumer'
@@ -43,12 +68,15 @@ spec:
     stallAfter: 0s
 
   - operation: PVCBound
+    class: Failing
+    expression: variables.phase == 'PVCBound' && variables.failing
+  - operation: PVCBound
     expression: variables.phase == 'PVCBound'
     stallAfter: 15m
 
   - operation: ImportScheduled
     class: Failing
-    expression: variables.phase == 'ImportScheduled' && variables.podFailing
+    expression: variables.phase == 'ImportScheduled' && variables.failing
   - operation: ImportScheduled
     expression: variables.phase == 'ImportScheduled'
     stallAfter: 15m
@@ -56,7 +84,7 @@ spec:
 
   - operation: ImportInProgress
     class: Failing
-    expression: variables.phase == 'ImportInProgress' && variables.podFailing
+    expression: variables.phase == 'ImportInProgress' && variables.failing
   - operation: ImportInProgress
     expression: variables.phase == 'ImportInProgress'
 
@@ -68,7 +96,7 @@ spec:
 
   - operation: CloneScheduled
     class: Failing
-    expression: variables.phase == 'CloneScheduled' && variables.podFailing
+    expression: variables.phase == 'CloneScheduled' && variables.failing
   - operation: CloneScheduled
     expression: variables.phase == 'CloneScheduled'
     stallAfter: 15m
@@ -76,7 +104,7 @@ spec:
 
   - operation: CloneInProgress
     class: Failing
-    expression: variables.phase == 'CloneInProgress' && variables.podFailing
+    expression: variables.phase == 'CloneInProgress' && variables.failing
   - operation: CloneInProgress
     expression: variables.phase == 'CloneInProgress'
 
@@ -101,7 +129,7 @@ spec:
 
   - operation: UploadScheduled
     class: Failing
-    expression: variables.phase == 'UploadScheduled' && variables.podFailing
+    expression: variables.phase == 'UploadScheduled' && variables.failing
   - operation: UploadScheduled
     expression: variables.phase == 'UploadScheduled'
     stallAfter: 15m
@@ -113,7 +141,7 @@ spec:
     expression: variables.phase == 'UploadReady'
     stallAfter: 0s
 
-  # Phase Unknown, or one from a later release, may well be work, so it must not read as safe.
+  # Phase Unknown, or one from a later release, is treated as Working, to be safe.
   - operation: UnknownPhase
     expression: >-
       !(variables.phase in ['Pending', 'WaitForFirstConsumer', 'PendingPopulation', 'PVCBound', 'ImportScheduled',

@@ -1,5 +1,5 @@
-# The HyperConverged resource sums up the conditions of the operators that it installs. It owns only KubeVirt,
-# so correlation labels join the stack together.
+# The HyperConverged resource sums up the conditions of the operators that it installs. Only the KubeVirt object has an
+# ownerReference to it, so correlation labels group the others.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -30,15 +30,15 @@ spec:
       variables.deleting ? '' :
       variables.failing ? 'Failed' :
       variables.available && !variables.progressing && !variables.degraded ? 'Succeeded' : ''
-  # States that only mirror the readiness of pods are tied to no node: a node's own reboot raises them, and must not
-  # hold up the check of every other. What really changes the installation is marked cluster-wide.
+  # States that only reflect pod readiness block no node: rebooting one node causes them, and that must not block the others.
+  # Rules for real changes to the installation set clusterWide.
   nodesExpression: "[]"
   messageExpression: >-
     [condition(object, 'ReconcileComplete').status == 'False' ? condition(object, 'ReconcileComplete').message : '',
     variables.degraded ? condition(object, 'Degraded').message : '', condition(object, 'Progressing').message,
     condition(object, 'Available').message].filter(m, m != '')[?0]
   rules:
-  # An install, or any operator of the stack that is unavailable. The operator itself says which.
+  # Either an install, or one of the operators is unavailable. That operator's own object shows which.
   - operation: Deploying
     expression: >-
       !has(object.status.conditions) ||
@@ -56,9 +56,12 @@ spec:
     stallAfter: 30m
     outcomeExpression: variables.outcome
 
+  # One operator is degraded and one is progressing. SSP is both during a normal install, so this is Working. A real fault
+  # shows as Failing on that operator's own object.
   - operation: Healing
-    class: Failing
     expression: "!variables.available && variables.progressing && variables.degraded"
+    stallAfter: 30m
+    outcomeExpression: variables.outcome
 
   - operation: Failing
     class: Failing
@@ -70,9 +73,10 @@ spec:
 
   - operation: Upgrading
     expression: variables.progressing && condition(object, 'Progressing').reason == 'HCOUpgrading'
-    supersedes: [Deploying, Reconciling, ReconcilingDegraded]
+    supersedes: [Deploying, Reconciling, ReconcilingDegraded, Healing]
     clusterWide: true
     stallAfter: 1h
+    startedExpression: "variables.progressing ? condition(object, 'Progressing').?lastTransitionTime : optional.none()"
     outcomeExpression: variables.outcome
 
   - operation: Deleting

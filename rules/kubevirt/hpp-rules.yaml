@@ -31,8 +31,8 @@ spec:
       variables.deleting ? '' :
       variables.failing ? 'Failed' :
       variables.available && !variables.progressing && !variables.degraded ? 'Succeeded' : ''
-  # States that only mirror the readiness of pods are tied to no node: a node's own reboot raises them, and must not
-  # hold up the check of every other. What really changes the installation is marked cluster-wide.
+  # States that only reflect pod readiness block no node: rebooting one node causes them, and that must not block the others.
+  # Rules for real changes to the installation set clusterWide.
   nodesExpression: "[]"
   messageExpression: >-
     [variables.degraded ? condition(object, 'Degraded').message : '', condition(object, 'Progressing').message,
@@ -44,9 +44,10 @@ spec:
       (!variables.available && variables.progressing && !variables.degraded)
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
 
-  # The provisioner does not report this combination today. The name is common to all the operators of the stack.
+  # The provisioner does not report this combination today. It is kept so that all KubeVirt operators have the same operations.
   - operation: Reconciling
     expression: variables.available && variables.progressing && !variables.degraded
     stallAfter: 30m
@@ -75,6 +76,8 @@ spec:
     supersedes: [Deploying, Reconciling, ReconcilingDegraded]
     clusterWide: true
     stallAfter: 1h
+    startedExpression: >-
+      ['Progressing', 'Degraded'].map(name, condition(object, name)).filter(c, c.status == 'True')[?0].?lastTransitionTime
     messageExpression: >-
       'Upgrading from ' + object.?status.?observedVersion.orValue('') + ' to ' + object.?status.?targetVersion.orValue('')
     outcomeExpression: variables.outcome

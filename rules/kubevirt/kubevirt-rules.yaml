@@ -43,10 +43,10 @@ spec:
       variables.failing ? 'Failed' :
       variables.available && !variables.progressing && !variables.degraded &&
       variables.phase == 'Deployed' ? 'Succeeded' : ''
-  # States that only mirror the readiness of pods are tied to no node: a node's own reboot raises them, and must not
-  # hold up the check of every other. What really changes the installation is marked cluster-wide.
-  # Outdated instances run on nodes that the object does not name.
-  nodesExpression: "variables.movingInstances ? optional.none() : optional.of([])"
+  # States that only reflect pod readiness block no node: rebooting one node causes them, and that must not block the others.
+  # Rules for real changes to the installation set clusterWide. Each outdated instance that is being moved has an operation
+  # of its own, on its nodes.
+  nodesExpression: "[]"
   messageExpression: >-
     [variables.degraded ? condition(object, 'Degraded').message : '', condition(object, 'Progressing').message,
     condition(object, 'Available').message].filter(m, m != '')[?0]
@@ -58,27 +58,34 @@ spec:
       !has(object.status.observedDeploymentID)
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
-  # Any component that turns unready later, such as virt-handler on a rebooting node.
+  # Nothing new is being installed, but a component is unready, as virt-handler is for as long as any node is down.
+  - operation: Deploying
+    class: Waiting
+    expression: variables.phase == 'Deployed' && !variables.available && variables.progressing && !variables.degraded
+    stallAfter: 30m
+  # The end of the first install, while the pods start.
   - operation: Deploying
     expression: "!variables.available && variables.progressing && !variables.degraded"
     stallAfter: 30m
     outcomeExpression: variables.outcome
 
-  # KubeVirt does not report this combination today. The name is common to all the operators of the stack.
+  # KubeVirt does not report this combination today. It is kept so that all KubeVirt operators have the same operations.
   - operation: Reconciling
     expression: variables.available && variables.progressing && !variables.degraded
     stallAfter: 30m
     outcomeExpression: variables.outcome
 
-  # Every normal update sets Degraded, so this is no sign of a fault. A reboot does not raise it.
+  # Every normal update sets Degraded, so this is not a fault. A node reboot does not cause it.
   - operation: ReconcilingDegraded
     expression: variables.available && variables.progressing && variables.degraded
     clusterWide: true
     stallAfter: 30m
+    startedExpression: "variables.progressing ? condition(object, 'Progressing').?lastTransitionTime : optional.none()"
     outcomeExpression: variables.outcome
 
-  # KubeVirt does not report this combination today. The name is common to all the operators of the stack.
+  # KubeVirt does not report this combination today. It is kept so that all KubeVirt operators have the same operations.
   - operation: Healing
     class: Failing
     expression: "!variables.available && variables.progressing && variables.degraded"
@@ -96,11 +103,13 @@ spec:
     supersedes: [Deploying, Reconciling, ReconcilingDegraded]
     clusterWide: true
     stallAfter: 1h
+    startedExpression: "variables.progressing ? condition(object, 'Progressing').?lastTransitionTime : optional.none()"
     messageExpression: object.?status.?targetKubeVirtVersion.optMap(version, 'Rolling out ' + version)
     outcomeExpression: variables.outcome
 
-  # Not cluster-wide: one instance that awaits a hotplug is counted too. With LiveMigrate alone, one that cannot
-  # migrate keeps this open until it is restarted; the object does not say so, but the operation stalls.
+  # This is not cluster-wide, because the count also includes instances that are waiting for a hotplug. If the only method is
+  # LiveMigrate, an instance that cannot migrate keeps this Active until it is restarted. The object does not show that, but
+  # the operation stalls.
   - operation: UpdateRollingOut
     expression: variables.movingInstances
     stallAfter: 6h
@@ -111,7 +120,7 @@ spec:
     expression: variables.outdatedInstances > 0
     messageExpression: "'Instances that need a restart to update: ' + string(variables.outdatedInstances)"
 
-  # A normal removal also sets the conditions of Failing.
+  # A normal removal sets the same conditions as Failing, so Deleting supersedes it.
   - operation: Deleting
     expression: variables.deleting
     supersedes: [Deploying, Reconciling, ReconcilingDegraded, Healing, Failing, Degraded, Upgrading, UpdateRollingOut]

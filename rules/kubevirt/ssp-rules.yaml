@@ -37,10 +37,10 @@ spec:
       variables.failing ? 'Failed' :
       variables.available && !variables.progressing && !variables.degraded &&
       variables.phase == 'Deployed' ? 'Succeeded' : ''
-  # States that only mirror the readiness of pods are tied to no node: a node's own reboot raises them, and must not
-  # hold up the check of every other. What really changes the installation is marked cluster-wide.
-  # An upgrade replaces pods on nodes that the object does not name.
-  nodesExpression: "variables.upgrading ? optional.none() : optional.of([])"
+  # States that only reflect pod readiness block no node: rebooting one node causes them, and that must not block the others.
+  # Rules for real changes to the installation set clusterWide. An upgrade replaces pods through Deployments, and the generic
+  # pack blocks the nodes of those rollouts.
+  nodesExpression: "[]"
   messageExpression: >-
     [variables.degraded ? condition(object, 'Degraded').message : '', condition(object, 'Progressing').message,
     condition(object, 'Available').message].filter(m, m != '')[?0]
@@ -51,13 +51,14 @@ spec:
       !variables.installed && !variables.available && (variables.phase in ['', 'Deploying'] || variables.progressing)
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
   - operation: Deploying
     expression: "!variables.available && variables.progressing && !variables.degraded"
     stallAfter: 30m
     outcomeExpression: variables.outcome
 
-  # SSP does not report this combination today. The name is common to all the operators of the stack.
+  # SSP does not report this combination today. It is kept so that all KubeVirt operators have the same operations.
   - operation: Reconciling
     expression: variables.available && variables.progressing && !variables.degraded
     stallAfter: 30m
@@ -83,8 +84,8 @@ spec:
     class: Failing
     expression: variables.available && !variables.progressing && variables.degraded
 
-  # There is no Upgrading phase. targetVersion is refreshed only with the spec, so a mismatch alone can last for good.
-  # An unready pod can then look like an upgrade, which is why this one is not cluster-wide.
+  # There is no Upgrading phase. targetVersion is refreshed only with the spec, so a mismatch alone can last indefinitely. An
+  # unready pod can then look like an upgrade, which is why this one is not cluster-wide.
   - operation: Upgrading
     expression: variables.upgrading
     supersedes: [Deploying, Reconciling, ReconcilingDegraded, Healing]
@@ -93,7 +94,7 @@ spec:
       'Upgrading from ' + object.?status.?observedVersion.orValue('') + ' to ' + object.?status.?targetVersion.orValue('')
     outcomeExpression: variables.outcome
 
-  # The rest of the status is frozen meanwhile.
+  # The rest of the status is not updated while it is paused.
   - operation: Paused
     class: Waiting
     expression: object.?status.?paused.orValue(false)

@@ -13,10 +13,12 @@ spec:
   parentExpression: >-
     object.?spec.?source.optFlatMap(ref,
     ref.?kind.optMap(kind, {'group': ref.?apiGroup.orValue(''), 'kind': kind, 'name': ref.?name.orValue('')}))
-  # The conditions carry their prose in `reason`, and leave `message` empty.
+  # The conditions have their text in `reason`, and leave `message` empty.
   messageExpression: condition(object, 'Ready').reason
+  # Only the snapshot touches a running guest. Controllers do the rest.
+  nodesExpression: "[]"
   rules:
-  # The controller has looked, and cannot begin: the source does not exist yet, for example.
+  # The controller has seen the clone, but cannot begin: the source does not exist yet, for example.
   - operation: Pending
     class: Waiting
     expression: variables.phase == 'Pending' && condition(object, 'Progressing').status == 'False'
@@ -29,6 +31,7 @@ spec:
 
   - operation: SnapshotInProgress
     expression: variables.phase == 'SnapshotInProgress'
+    podsExpression: "{'owner': {'kind': 'VirtualMachineInstance', 'name': object.?spec.?source.?name}}"
     stallAfter: 15m
     outcomeExpression: >-
       variables.phase in ['RestoreInProgress', 'CreatingTargetVM', 'Succeeded'] ? 'Succeeded' :

@@ -14,6 +14,7 @@ spec:
     object.?spec.?source.optFlatMap(ref,
     ref.?kind.optMap(kind, {'group': ref.?apiGroup.orValue(''), 'kind': kind, 'name': ref.?name.orValue('')}))
   messageExpression: "[condition(object, 'Ready').message, condition(object, 'Ready').reason].filter(m, m != '')[?0]"
+  podsExpression: "{'owner': {'kind': 'VirtualMachineExport', 'name': object.metadata.name}}"
   rules:
   # The server is starting. Releases differ in how they capitalise the reasons.
   - operation: Pending
@@ -21,7 +22,7 @@ spec:
       variables.phase == 'Pending' && condition(object, 'Ready').reason.lowerAscii() in ['', 'initializing', 'podpending']
     stallAfter: 15m
     outcomeExpression: "variables.phase == 'Ready' ? 'Succeeded' : ''"
-  # Held by its source, for example for as long as the VM runs (reason InUse).
+  # It is waiting for its source, for example for as long as the VM runs (reason InUse).
   - operation: Pending
     class: Waiting
     expression: variables.phase == 'Pending'

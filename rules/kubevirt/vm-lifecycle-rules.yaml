@@ -1,4 +1,4 @@
-# A VirtualMachine reports one state at a time and names no node. It also mirrors the conditions of its
+# A VirtualMachine reports one state at a time. It also mirrors the conditions of its
 # instance; those are left to vmi-rules, so that a hotplug counts once.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
@@ -19,9 +19,27 @@ spec:
     expression: >-
       variables.state in ['CrashLoopBackOff', 'ErrorUnschedulable', 'ErrImagePull', 'ImagePullBackOff',
       'ErrorPvcNotFound', 'DataVolumeError']
+  # Faults that printableStatus does not show: a claim, instance or pod that is refused, a guest that cannot be defined, and
+  # volumes that a lost migration left half copied. BackendStorageNotReady is not a fault: the instance is only waiting for
+  # the claim that stores its TPM or firmware state.
+  - name: faults
+    expression: >-
+      [condition(object, 'Failure'), condition(object, 'ManualRecoveryRequired')].filter(c, c.status == 'True') +
+      [condition(object, 'Synchronized')].filter(c, c.status == 'False' && c.reason != 'BackendStorageNotReady')
+  # A new VM reads Stopped until the controller reaches it, and so does one in the middle of a restart.
+  - name: starting
+    expression: >-
+      variables.state == 'Starting' ||
+      (variables.state == 'Stopped' && variables.askedToRun && !object.?status.?ready.orValue(false))
   messageExpression: >-
-    [condition(object, 'Failure').message, condition(object, 'Ready').message].filter(m, m != '')[?0]
+    (variables.faults.map(c, c.message != '' ? c.message : c.reason) + [condition(object, 'Ready').message])
+    .filter(m, m != '')[?0]
+  # A VM's instance has the same name, and owns the launcher pod: two of them during a migration.
+  podsExpression: "{'owner': {'kind': 'VirtualMachineInstance', 'name': object.metadata.name}}"
   rules:
+  - operation: Provisioning
+    class: Failing
+    expression: variables.state == 'Provisioning' && variables.faults.size() > 0
   # A VM shows this for as long as a disk awaits an upload. Work on its other disks shows on their DataVolumes.
   - operation: Provisioning
     class: Waiting
@@ -45,11 +63,11 @@ spec:
     expression: variables.state == 'WaitingForReceiver'
     outcomeExpression: "variables.state in ['Migrating', 'Running'] ? 'Succeeded' : ''"
 
-  # A new VM reads Stopped until the controller reaches it, and so does one in the middle of a restart.
   - operation: Starting
-    expression: >-
-      variables.state == 'Starting' ||
-      (variables.state == 'Stopped' && variables.askedToRun && !object.?status.?ready.orValue(false))
+    class: Failing
+    expression: variables.starting && variables.faults.size() > 0
+  - operation: Starting
+    expression: variables.starting
     stallAfter: 10m
     outcomeExpression: >-
       variables.state in ['Running', 'Paused'] ? 'Succeeded' : variables.cannotStart ? 'Failed' : ''
@@ -62,7 +80,7 @@ spec:
       [variables.state, condition(object, 'Failure').message, condition(object, 'PodScheduled').message]
       .filter(m, m != '').join(': ')
 
-  # Covers only the transfer, and returns to Running whether or not it worked, so there is no outcome here:
+  # This state covers only the transfer. The VM returns to Running whether or not that worked, so there is no outcome here:
   # see vmi-rules and vmim-rules.
   - operation: Migrating
     expression: variables.state == 'Migrating'

@@ -17,8 +17,10 @@ spec:
   parentExpression: >-
     object.?spec.?target.optFlatMap(ref,
     ref.?kind.optMap(kind, {'group': ref.?apiGroup.orValue(''), 'kind': kind, 'name': ref.?name.orValue('')}))
-  # The conditions carry their prose in `reason`, and leave `message` empty.
+  # The conditions have their text in `reason`, and leave `message` empty.
   messageExpression: "variables.failed ? condition(object, 'Failure').reason : condition(object, 'Progressing').reason"
+  # The VM is stopped, and controllers do the work.
+  nodesExpression: "[]"
   rules:
   # The VM is still running, or an error is being retried.
   - operation: InProgress

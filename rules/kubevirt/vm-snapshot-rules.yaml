@@ -1,4 +1,4 @@
-# A snapshot freezes its guest on a node that the object does not name, so the nodes are unknown.
+# A snapshot freezes the guest's file systems, so it blocks the node where the guest runs.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -14,8 +14,9 @@ spec:
   parentExpression: >-
     object.?spec.?source.optFlatMap(ref,
     ref.?kind.optMap(kind, {'group': ref.?apiGroup.orValue(''), 'kind': kind, 'name': ref.?name.orValue('')}))
-  # The conditions carry their prose in `reason`, and leave `message` empty.
+  # The conditions have their text in `reason`, and leave `message` empty.
   messageExpression: object.?status.?error.?message.orValue(condition(object, 'Progressing').reason)
+  podsExpression: "{'owner': {'kind': 'VirtualMachineInstance', 'name': object.?spec.?source.?name}}"
   rules:
   # The source is missing or not locked yet, or an error is being retried.
   - operation: InProgress
@@ -33,9 +34,13 @@ spec:
     class: Failing
     expression: variables.phase == 'Failed'
 
-  # Only an unfinished snapshot gets phase Deleting.
+  # Only an unfinished snapshot gets phase Deleting. A finished one no longer freezes the guest and its finalizer can remain
+  # indefinitely, so it blocks no node.
   - operation: Deleting
     expression: variables.phase == 'Deleting' || has(object.metadata.deletionTimestamp)
     supersedes: [InProgress, Failed]
+    podsExpression: >-
+      variables.phase in ['Succeeded', 'Failed'] ? [] :
+      [{'owner': {'kind': 'VirtualMachineInstance', 'name': object.?spec.?source.?name}}]
     stallAfter: 15m
     startedExpression: object.metadata.?deletionTimestamp

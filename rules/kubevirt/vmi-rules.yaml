@@ -18,10 +18,12 @@ spec:
   - name: unschedulable
     expression: >-
       condition(object, 'PodScheduled').status == 'False' && condition(object, 'PodScheduled').reason == 'Unschedulable'
-  # The faults for which the VM reads ErrorPvcNotFound, ErrImagePull or ImagePullBackOff. The phase never moves on.
+  # A refused pod, a missing claim or image, or a guest that cannot be defined. KubeVirt retries for ever, and the phase
+  # stays. It uses the same condition while it waits for the claim that holds a guest's TPM or firmware state.
   - name: cannotStart
-    expression: condition(object, 'Synchronized').reason in ['FailedPvcNotFound', 'ErrImagePull', 'ImagePullBackOff']
-  # migrationState outlives its migration, and one that identifies no migration describes none.
+    expression: >-
+      condition(object, 'Synchronized').status == 'False' && condition(object, 'Synchronized').reason != 'BackendStorageNotReady'
+  # migrationState remains after a migration ends. It is also ignored if it has no UID, target or start time.
   - name: migration
     expression: object.?status.?migrationState
   - name: migrating
@@ -31,25 +33,43 @@ spec:
       has(object.status.migrationState.startTimestamp)) &&
       !has(object.status.migrationState.endTimestamp) &&
       !variables.migration.?completed.orValue(false) && !variables.migration.?failed.orValue(false)
-  # An attached disk keeps hotplugVolume for good, possibly as an empty object.
+  - name: cannotMigrate
+    expression: variables.live && !variables.migrating && condition(object, 'LiveMigratable').status == 'False'
+  # An attached disk keeps its hotplugVolume field, possibly as an empty object.
   - name: hotplugged
     expression: object.?status.?volumeStatus.orValue([]).filter(v, has(v.hotplugVolume))
   - name: movingDisks
     expression: >-
       variables.hotplugged.filter(v, v.?phase.orValue('') in
       ['Pending', 'Bound', 'AttachedToNode', 'MountedToPod', 'Detaching', 'UnMountedFromPod'])
-  # A refused memory change leaves its condition False. One that does not fit the pod removes it, as success does.
+  - name: wantedDisks
+    expression: object.?spec.?volumes.orValue([]).map(v, v.?name) + object.?spec.?utilityVolumes.orValue([]).map(v, v.?name)
+  # A disk that is added again while it is detaching stays in the detaching phases indefinitely.
+  - name: stuckDisks
+    expression: >-
+      variables.movingDisks.filter(v, v.?reason.orValue('') == 'FailedPvcNotFound' ||
+      (v.?phase.orValue('') in ['Detaching', 'UnMountedFromPod'] && v.?name in variables.wantedDisks))
+  - name: diskPhases
+    expression: object.?status.?volumeStatus.orValue([]).map(v, v.?phase.orValue(''))
+  # backupStatus remains after the backup ends.
+  - name: backup
+    expression: object.?status.?changedBlockTracking.?backupStatus
+  # A refused memory change leaves its condition False. A change that does not fit the pod removes the condition, as a
+  # successful one does, so the sizes are compared.
   - name: memoryOutcome
     expression: >-
       condition(object, 'HotMemoryChange').status == 'False' ? 'Failed' :
       condition(object, 'HotMemoryChange').status == 'True' ? '' :
       object.?status.?memory.?guestRequested.optFlatMap(got, object.?spec.?domain.?memory.?guest.optMap(want,
       quantity(string(got)).compareTo(quantity(string(want))) == 0 ? 'Succeeded' : 'Failed')).orValue('')
-  # An empty name makes the nodes unknown: an instance that is not placed yet may land anywhere.
-  nodesExpression: >-
-    variables.migrating ?
-    [variables.migration.?sourceNode.or(object.?status.?nodeName).orValue(''), variables.migration.?targetNode.orValue('')] :
-    [object.?status.?nodeName.orValue('')]
+  # A node name is empty until the instance, or the target of its migration, has been scheduled. Until then, its pods give the nodes.
+  - name: nodes
+    expression: >-
+      variables.migrating ?
+      [variables.migration.?sourceNode.or(object.?status.?nodeName).orValue(''), variables.migration.?targetNode.orValue('')] :
+      [object.?status.?nodeName.orValue('')]
+  nodesExpression: variables.nodes.filter(node, node != '')
+  podsExpression: "'' in variables.nodes ? [{'owner': {'kind': 'VirtualMachineInstance', 'name': object.metadata.name}}] : []"
   messageExpression: >-
     [condition(object, 'Synchronized').message, condition(object, 'PodScheduled').message,
     condition(object, 'Ready').message, object.?status.?reason.orValue('')].filter(m, m != '')[?0]
@@ -88,6 +108,9 @@ spec:
       variables.phase in ['Scheduled', 'Running'] ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''
 
   - operation: Scheduled
+    class: Failing
+    expression: variables.phase == 'Scheduled' && variables.cannotStart
+  - operation: Scheduled
     expression: variables.phase == 'Scheduled'
     outcomeExpression: "variables.phase == 'Running' ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''"
 
@@ -108,7 +131,7 @@ spec:
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: "variables.phase == 'Running' ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''"
 
-  # Would keep one record for every running VM.
+  # Disabled, because it would keep one IFO for every running VM.
   - operation: Running
     disabled: true
     class: Steady
@@ -143,8 +166,13 @@ spec:
     stallAfter: 6h
     startedExpression: condition(object, 'VolumesChange').?lastTransitionTime
 
-  # CPU and memory changes are carried out by a live migration, so they overlap LiveMigrating.
-  # The CPU condition goes away whether or not the change worked; the topology tells which.
+  # CPU and memory changes are carried out by a live migration, so they overlap LiveMigrating. On an instance that cannot
+  # migrate they wait for a restart. The CPU condition goes away whether or not the change worked; the topology tells which.
+  - operation: VCPUChange
+    class: Waiting
+    expression: variables.cannotMigrate && condition(object, 'HotVCPUChange').status == 'True'
+    stallAfter: 1h
+    startedExpression: condition(object, 'HotVCPUChange').?lastTransitionTime
   - operation: VCPUChange
     expression: variables.live && condition(object, 'HotVCPUChange').status == 'True'
     stallAfter: 1h
@@ -155,12 +183,23 @@ spec:
       got == want ? 'Succeeded' : 'Failed')).orValue('')
 
   - operation: MemoryChange
+    class: Waiting
+    expression: variables.cannotMigrate && condition(object, 'HotMemoryChange').status == 'True'
+    stallAfter: 1h
+    startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
+  - operation: MemoryChange
     expression: variables.live && condition(object, 'HotMemoryChange').status == 'True'
     stallAfter: 1h
     startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
     outcomeExpression: variables.memoryOutcome
 
   # Another name for MemoryChange. Enable one or the other.
+  - operation: MemoryHotPlug
+    disabled: true
+    class: Waiting
+    expression: variables.cannotMigrate && condition(object, 'HotMemoryChange').status == 'True'
+    stallAfter: 1h
+    startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
   - operation: MemoryHotPlug
     disabled: true
     expression: variables.live && condition(object, 'HotMemoryChange').status == 'True'
@@ -170,15 +209,46 @@ spec:
 
   # An attach ends with the disk Ready, a detach with its entry gone.
   - operation: DiskHotplug
-    expression: variables.live && variables.movingDisks.size() > 0
+    expression: variables.live && variables.movingDisks.size() > variables.stuckDisks.size()
     messageExpression: >-
       variables.movingDisks.map(v, v.?name.orValue('') + ': ' + v.?message.or(v.?phase).orValue('')).join('; ')
     outcomeExpression: >-
-      variables.phase == 'Running' && !variables.hotplugged.exists(v, v.?phase.orValue('') != 'Ready') ? 'Succeeded' : ''
+      variables.phase == 'Running' &&
+      !variables.hotplugged.exists(v, v.?phase.orValue('') != 'Ready' && !v.?phase.orValue('').startsWith('MemoryDump')) ?
+      'Succeeded' : ''
+  - operation: DiskHotplug
+    class: Failing
+    expression: variables.live && variables.stuckDisks.size() > 0
+    messageExpression: >-
+      variables.stuckDisks.map(v, v.?name.orValue('') + ' is stuck: ' + v.?message.or(v.?phase).orValue('')).join('; ')
+
+  # The launcher writes the guest's memory to a hotplugged claim.
+  - operation: MemoryDump
+    expression: variables.live && 'MemoryDumpInProgress' in variables.diskPhases
+    stallAfter: 1h
+    messageExpression: "'Writing guest memory to a claim'"
+    startedExpression: >-
+      object.?status.?volumeStatus.orValue([]).filter(v, v.?phase.orValue('') == 'MemoryDumpInProgress')
+      [?0].?memoryDumpVolume.?startTimestamp
+    outcomeExpression: >-
+      'MemoryDumpCompleted' in variables.diskPhases ? 'Succeeded' :
+      'MemoryDumpFailed' in variables.diskPhases || variables.phase == 'Failed' ? 'Failed' : ''
+
+  # A VirtualMachineBackup runs in the launcher, and the migration that a drain asks for aborts it.
+  - operation: BackingUp
+    expression: >-
+      variables.live && variables.backup.hasValue() && !variables.backup.?endTimestamp.hasValue() &&
+      !variables.backup.?completed.orValue(false) && !variables.backup.?failed.orValue(false)
+    stallAfter: 4h
+    messageExpression: variables.backup.?backupName.optMap(name, 'Taking backup ' + name)
+    startedExpression: variables.backup.?startTimestamp
+    outcomeExpression: >-
+      variables.backup.?failed.orValue(false) ? 'Failed' : variables.backup.?completed.orValue(false) ? 'Succeeded' :
+      variables.phase == 'Failed' ? 'Failed' : ''
 
   - operation: Stopping
     expression: variables.live && has(object.metadata.deletionTimestamp)
     supersedes: [Pending, Provisioning, Scheduling, Scheduled, Starting, Running, WaitingForSync, Evacuating,
-      LiveMigrating, VolumeMigration, VCPUChange, MemoryChange, MemoryHotPlug, DiskHotplug]
+      LiveMigrating, VolumeMigration, VCPUChange, MemoryChange, MemoryHotPlug, DiskHotplug, MemoryDump, BackingUp]
     startedExpression: object.metadata.?deletionTimestamp
     outcomeExpression: "variables.live ? '' : variables.phase"

@@ -20,10 +20,12 @@ spec:
       object.?status.?conditions.orValue([]).filter(c, c.?status.orValue('') == 'True' && c.?type.orValue('') in
       ['migrationRejectedByResourceQuota', 'migrationBlockedByUtilityVolumes', 'migrationBlockedByBackup',
       'decentralizedMigrationBlocked'])
-  # KubeVirt mostly fills these in once the migration is over. Until then they are unknown here, and the
-  # instance's LiveMigrating has them.
-  nodesExpression: >-
-    [object.?status.?migrationState.?sourceNode.orValue(''), object.?status.?migrationState.?targetNode.orValue('')]
+  # KubeVirt mostly fills these in once the migration is over. Until then, the instance's pods show the source and the target.
+  - name: nodes
+    expression: >-
+      [object.?status.?migrationState.?sourceNode.orValue(''), object.?status.?migrationState.?targetNode.orValue('')]
+  nodesExpression: variables.nodes.filter(node, node != '')
+  podsExpression: "'' in variables.nodes ? [{'owner': {'kind': 'VirtualMachineInstance', 'name': object.?spec.?vmiName}}] : []"
   # There is no ownerReference.
   parentExpression: >-
     object.?spec.?vmiName.optMap(name, {'group': 'kubevirt.io', 'kind': 'VirtualMachineInstance', 'name': name})

@@ -23,7 +23,7 @@ spec:
     object.metadata.?labels[?'nmstate.io/policy'].optMap(name,
     {'group': 'nmstate.io', 'kind': 'NodeNetworkConfigurationPolicy', 'name': name, 'namespace': ''})
   rules:
-  # Held by the policy's maxUnavailable.
+  # The enactment is waiting because of the policy's maxUnavailable.
   - operation: Pending
     class: Waiting
     expression: condition(object, 'Pending').status == 'True'

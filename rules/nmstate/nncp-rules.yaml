@@ -1,5 +1,8 @@
-# A policy selects its nodes by label, so they are unknown here; its enactments name them. It is not cluster-wide,
-# because a node that reboots applies every policy again.
+# Unplaced: A policy selects its nodes by label, and any of them may be next to lose its network for a moment. One that
+# selects a single `kubernetes.io/hostname` blocks only that node.
+
+# A policy is not cluster-wide, because it is applied again whenever a node reboots. If the hostname label differs from the
+# node's name, the enactment blocks the right node.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -14,19 +17,21 @@ spec:
   variables:
   - name: degraded
     expression: condition(object, 'Degraded').status == 'True'
-  # A new or edited policy has no verdict for a moment before it is Progressing.
+  # For a moment before it is Progressing, a new or edited policy is neither Available nor Degraded.
   - name: configuring
     expression: >-
       condition(object, 'Progressing').status == 'True' ||
       (condition(object, 'Available').status in ['', 'Unknown'] && !variables.degraded &&
       condition(object, 'Ignored').status != 'True')
-  # The only figure is inside the message, as in "2/5 nodes finished".
+  # Progress appears only in the message, as in "2/5 nodes finished".
   - name: nodeCounts
     expression: condition(object, 'Progressing').message.find('[0-9]+/[1-9][0-9]*').split('/')
+  nodesExpression: object.?spec.?nodeSelector[?'kubernetes.io/hostname'].optMap(host, [host])
   rules:
   - operation: Configuring
     expression: variables.configuring
     stallAfter: 30m
+    startedExpression: condition(object, 'Progressing').?lastTransitionTime
     messageExpression: condition(object, 'Progressing').message
     progressExpression: >-
       variables.nodeCounts.size() == 2 ?

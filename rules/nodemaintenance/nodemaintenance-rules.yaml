@@ -16,6 +16,7 @@ spec:
   rules:
   # A drain that a disruption budget blocks stays Running, and lastError says why.
   - operation: Draining
+    drains: true
     expression: variables.phase == 'Running'
     stallAfter: 1h
     startedExpression: object.metadata.?creationTimestamp

@@ -20,6 +20,9 @@ spec:
   - {name: original, expression: "variables.reason != 'Copied'"}
   messageExpression: object.?status.?message
   startedExpression: object.?status.?lastTransitionTime
+  # The operator's own pods. Evicting one sends the CSV through the install phases again, so blocking more than their nodes
+  # would stop unrelated drains.
+  podsExpression: "object.?spec.?install.?spec.?deployments.orValue([]).map(d, {'selector': d.?spec.?selector})"
   rules:
   # Every install and reinstall passes through Pending, and OLM moves on by itself.
   - operation: Pending
@@ -40,15 +43,18 @@ spec:
     expression: variables.original && variables.phase in ['InstallReady', 'Installing']
     stallAfter: 10m
     outcomeExpression: "variables.phase == 'Succeeded' ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''"
+  # This lasts until the new version is installed, which may be never. The new version's operations block the pods' nodes.
   - operation: Replacing
     class: Working
     expression: variables.original && variables.phase == 'Replacing'
+    podsExpression: "[]"
     stallAfter: 30m
     outcomeExpression: "variables.phase == 'Deleting' ? 'Succeeded' : ''"
   # Only a replaced version enters this phase; an uninstall does not.
   - operation: Deleting
     class: Working
     expression: variables.original && variables.phase == 'Deleting'
+    podsExpression: "[]"
     stallAfter: 10m
     outcomeExpression: "variables.phase == 'Deleting' ? 'Succeeded' : ''"
   - operation: Failing

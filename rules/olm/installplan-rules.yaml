@@ -14,10 +14,12 @@ spec:
   - {name: phase, expression: "object.?status.?phase.orValue('Planning')"}
   - {name: approved, expression: "object.?spec.?approved.orValue(false)"}
   - {name: steps, expression: "object.?status.?plan.orValue([])"}
-  # Complete means that the manifests exist. Whether the operator runs is for its CSV to say.
+  # Complete means only that the manifests were applied. The CSV reports whether the operator runs.
   - name: outcome
     expression: "variables.phase == 'Complete' ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''"
   messageExpression: object.?status.?message.orValue(object.?spec.?clusterServiceVersionNames.orValue([]).join(', '))
+  # OLM resumes a plan after a restart. The Job that unpacks a bundle has an operation of its own.
+  nodesExpression: "[]"
   rules:
   - operation: Planning
     class: Working
@@ -28,6 +30,11 @@ spec:
     class: Waiting
     expression: variables.phase == 'RequiresApproval' && !variables.approved
     outcomeExpression: "variables.approved ? 'Succeeded' : ''"
+  # With no usable OperatorGroup in its namespace, a plan stays in this phase until someone creates one.
+  - operation: Installing
+    class: Failing
+    expression: variables.phase == 'Installing' && condition(object, 'Installed').reason == 'InstallCheckFailed'
+    messageExpression: condition(object, 'Installed').message
   - operation: Installing
     class: Working
     expression: variables.phase == 'Installing' || variables.phase == 'RequiresApproval' && variables.approved

@@ -17,11 +17,13 @@ spec:
     expression: >-
       [condition(object, 'InstallPlanFailed'), condition(object, 'ResolutionFailed'), condition(object, 'BundleUnpackFailed')]
       .filter(c, c.status == 'True')
+  # A Subscription runs no pods. The unpacking Job and the CSV block their own nodes.
+  nodesExpression: "[]"
   rules:
-  # Some releases of OLM leave the condition behind as False, so its presence proves nothing.
+  # Some releases of OLM leave the condition behind as False, so its status must be checked.
   - operation: Unpacking
     class: Working
-    expression: variables.unpacking.status == 'True'
+    expression: variables.unpacking.status == 'True' && condition(object, 'BundleUnpackFailed').status != 'True'
     stallAfter: 15m
     messageExpression: variables.unpacking.message
     startedExpression: variables.unpacking.?lastTransitionTime

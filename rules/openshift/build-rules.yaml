@@ -13,10 +13,17 @@ spec:
   parentExpression: >-
     object.?status.?config.?name.optMap(name, {'group': 'build.openshift.io', 'kind': 'BuildConfig', 'name': name})
   messageExpression: object.?status.?message
+  podsExpression: "{'owner': {'kind': 'Build', 'name': object.metadata.name}}"
   rules:
   - operation: Pending
     class: Waiting
-    expression: variables.phase in ['New', 'Pending']
+    expression: variables.phase == 'New'
+    outcomeExpression: "variables.phase == 'Running' ? 'Succeeded' : variables.outcome"
+  # In phase Pending the pod already exists. Nothing recreates it, so evicting it fails the Build.
+  - operation: Pending
+    class: Working
+    expression: variables.phase == 'Pending'
+    stallAfter: 1h
     outcomeExpression: "variables.phase == 'Running' ? 'Succeeded' : variables.outcome"
   - operation: Running
     class: Working

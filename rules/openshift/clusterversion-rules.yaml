@@ -13,9 +13,9 @@ spec:
   - {name: progressing, expression: "condition(object, 'Progressing').status == 'True'"}
   # Available turns True at the end of the first install and stays so.
   - {name: available, expression: "condition(object, 'Available').status == 'True'"}
-  # A ClusterVersion has no Degraded condition. Failing=Unknown is only a slow update.
+  # A ClusterVersion has no Degraded condition. Failing=Unknown means only that an update is slow.
   - {name: fault, expression: "condition(object, 'Failing').status == 'True'"}
-  # The history is newest first, and older Partial entries stay for good.
+  # The history is newest first, and older Partial entries are never removed.
   - {name: latestState, expression: "object.?status.?history[?0].?state.orValue('')"}
   # The percentage exists only in the message: "106 of 863 done (12% complete)".
   - name: percent
@@ -25,24 +25,39 @@ spec:
   messageExpression: "variables.fault ? condition(object, 'Failing').message : condition(object, 'Progressing').message"
   progressExpression: "variables.percent == '' ? optional.none() : optional.of(int(variables.percent))"
   startedExpression: "variables.latestState == 'Partial' ? object.?status.?history[?0].?startedTime : optional.none()"
-  # An update never gives up, so there is no verdict of failure.
+  # An update never gives up, so the outcome is never Failed.
   outcomeExpression: "!variables.progressing && variables.latestState == 'Completed' ? 'Succeeded' : ''"
   rules:
+  # A new release is being fetched and checked. Progressing turns on only once it is accepted.
+  - operation: Preparing
+    class: Working
+    drains: true
+    expression: condition(object, 'ReleaseAccepted').status == 'Unknown'
+    stallAfter: 30m
+    messageExpression: condition(object, 'ReleaseAccepted').message
+    progressExpression: optional.none()
+    startedExpression: condition(object, 'ReleaseAccepted').?lastTransitionTime
+    outcomeExpression: "condition(object, 'ReleaseAccepted').status == 'True' ? 'Succeeded' : ''"
   - operation: Deploying
     class: Working
+    drains: true
     expression: variables.progressing && !variables.available && !variables.fault
   - operation: Reconciling
     class: Working
+    drains: true
     expression: variables.progressing && variables.available && !variables.fault
   - operation: ReconcilingDegraded
     class: Working
+    drains: true
     expression: variables.progressing && variables.available && variables.fault
   - operation: Healing
     class: Working
+    drains: true
     expression: variables.progressing && !variables.available && variables.fault
-  # One record for the whole update, however often it turns from Reconciling to ReconcilingDegraded and back.
+  # This keeps one IFO for the whole update, however often it switches between Reconciling and ReconcilingDegraded.
   - operation: PartialUpdate
     class: Working
+    drains: true
     expression: variables.latestState == 'Partial'
   - operation: Failing
     class: Failing

@@ -9,24 +9,27 @@ spec:
   variables:
   - name: phase
     expression: "has(object.metadata.deletionTimestamp) ? 'Deleting' : object.?status.?phase.orValue('Provisioning')"
-  # These conditions are False whenever a hook exists. One before termination holds nothing up until the drain is over.
+  # These conditions are False whenever a hook exists. A pre-terminate hook delays nothing until the drain is over.
   - name: heldByHook
     expression: >-
       condition(object, 'Drainable').status == 'False' ||
       condition(object, 'Terminable').status == 'False' && condition(object, 'Drained').status == 'True'
   - name: outcome
     expression: "variables.phase == 'Running' ? 'Succeeded' : variables.phase == 'Failed' ? 'Failed' : ''"
-  # Until its node joins, a Machine involves none.
+  # A Machine blocks no node until its node joins.
   nodesExpression: "has(object.status.nodeRef.name) ? [object.status.nodeRef.name] : []"
   messageExpression: object.?status.?errorMessage
   rules:
   - operation: Provisioning
     class: Working
+    drains: true
     expression: variables.phase == 'Provisioning'
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: "variables.phase == 'Provisioned' ? 'Succeeded' : variables.outcome"
   - operation: Provisioned
     class: Working
+    drains: true
     expression: variables.phase == 'Provisioned'
     stallAfter: 30m
     messageExpression: "'The instance exists; its node has not joined yet'"
@@ -38,6 +41,7 @@ spec:
     startedExpression: object.metadata.?deletionTimestamp
   - operation: Deleting
     class: Working
+    drains: true
     expression: variables.phase == 'Deleting'
     supersedes: [Provisioning, Provisioned]
     stallAfter: 1h

@@ -18,11 +18,25 @@ spec:
     expression: object.?spec.?configuration.?name.orValue('') != object.?status.?configuration.?name.orValue('')
   # Updating=True only says that not every node is updated and ready: one cordoned node turns it on.
   - {name: unsettled, expression: "condition(object, 'Updating').status == 'True'"}
-  # A new configuration is named in the spec a moment before Updating turns on.
+  # A new configuration is named in the spec a moment before Updating turns on. If the name is unchanged, a low updated count
+  # still shows a rollout: only the OS image has changed, or a node has joined the pool.
   - name: rolling
-    expression: variables.newConfig && (variables.unsettled || !variables.paused && !variables.degraded)
-  # Under equal names, the updated count drops when a node joins the pool or only the OS image changes.
-  - {name: catchingUp, expression: "variables.unsettled && variables.updated < variables.machines"}
+    expression: >-
+      variables.unsettled ? variables.newConfig || variables.updated < variables.machines
+      : variables.newConfig && !variables.paused && !variables.degraded
+  # A percentage is rounded down, and the pool never allows fewer than one.
+  - name: maxUnavailable
+    expression: >-
+      cel.bind(limit, string(object.?spec.?maxUnavailable.orValue(1)),
+      limit.matches('^[0-9]{1,3}%$') ? int(limit.replace('%', '')) * variables.machines / 100 : limit.matches('^[0-9]{1,9}$') ? int(limit) : 1)
+  # Nodes that fail to update count against maxUnavailable. Once they reach it and no other node is unavailable, the update
+  # stops until one of them recovers. A cordoned node counts too, so a pool that resumes during a drain stays within its
+  # limit.
+  - {name: degradedNodes, expression: "object.?status.?degradedMachineCount.orValue(0)"}
+  - name: halted
+    expression: >-
+      variables.degradedNodes > 0 && variables.degradedNodes >= variables.maxUnavailable &&
+      object.?status.?unavailableMachineCount.orValue(0) <= variables.degradedNodes
   # Only 4.14 and 4.15 set Building and BuildFailed. Later releases report through ImageBuildDegraded.
   - {name: imageBuild, expression: "condition(object, 'ImageBuildDegraded')"}
   - name: buildFailed
@@ -40,39 +54,31 @@ spec:
       : variables.degraded && !variables.unsettled && !variables.paused ? 'Failed'
       : ''
   rules:
-  # A pool does not say which of its nodes reboots next, so a real change concerns them all.
+  # A pool does not say which of its nodes reboots next, so an update blocks all nodes.
   - operation: Updating
     class: Working
+    drains: true
     expression: variables.rolling && !variables.degraded
     clusterWide: true
     stallAfter: 6h
+    startedExpression: "variables.unsettled ? condition(object, 'Updating').?lastTransitionTime : optional.none()"
     messageExpression: condition(object, 'Updating').message
     progressExpression: "variables.unsettled ? variables.progress : optional.none()"
     outcomeExpression: variables.outcome
-  - operation: Updating
-    class: Working
-    expression: variables.catchingUp && !variables.degraded
-    stallAfter: 6h
-    messageExpression: condition(object, 'Updating').message
-    progressExpression: variables.progress
   - operation: Updating
     class: Waiting
     expression: variables.unsettled && !variables.degraded
     messageExpression: "'No change is rolling out, but a node is cordoned or not ready'"
   - operation: UpdatingDegraded
     class: Working
-    expression: variables.rolling && variables.degraded
+    drains: true
+    expression: variables.rolling && variables.degraded && !variables.halted
     clusterWide: true
     stallAfter: 1h
+    startedExpression: condition(object, 'Degraded').?lastTransitionTime
     messageExpression: variables.fault
     progressExpression: variables.progress
     outcomeExpression: variables.outcome
-  - operation: UpdatingDegraded
-    class: Working
-    expression: variables.catchingUp && variables.degraded
-    stallAfter: 1h
-    messageExpression: variables.fault
-    progressExpression: variables.progress
   - operation: UpdatingDegraded
     class: Failing
     expression: variables.unsettled && variables.degraded
@@ -97,11 +103,14 @@ spec:
   - operation: Paused
     class: Steady
     expression: variables.paused
+  # The build is the first step of an update of every node.
   - operation: Building
     class: Working
+    drains: true
     expression: >-
       condition(object, 'Building').status == 'True' ||
       variables.imageBuild.status == 'False' && variables.imageBuild.reason == 'Building'
+    clusterWide: true
     stallAfter: 1h
     messageExpression: variables.imageBuild.message
     outcomeExpression: "variables.buildFailed ? 'Failed' : ''"

@@ -12,10 +12,16 @@ spec:
   # This counts Ready nodes, and is left out at zero.
   - {name: ready, expression: "object.?status.?readyReplicas.orValue(0)"}
   messageExpression: string(variables.ready) + ' of ' + string(variables.wanted) + ' machines have a ready node'
-  # A MachineSet's own work ends when its Machines exist or are marked for deletion. Their operations show the rest.
+  # A MachineSet only creates Machines and marks them for deletion. The Machines' own operations block the nodes.
+  nodesExpression: "[]"
   rules:
   - operation: ScalingUp
+    class: Failing
+    expression: variables.machines < variables.wanted && has(object.status.errorReason)
+    messageExpression: object.?status.?errorMessage
+  - operation: ScalingUp
     class: Working
+    drains: true
     expression: variables.machines < variables.wanted
     stallAfter: 30m
     progressExpression: 100 * variables.ready / variables.wanted
@@ -28,6 +34,7 @@ spec:
   # No outcome: Machines leave the count as soon as their deletion begins.
   - operation: ScalingDown
     class: Working
+    drains: true
     expression: variables.machines > variables.wanted
     stallAfter: 30m
     messageExpression: "'Going from ' + string(variables.machines) + ' machines to ' + string(variables.wanted)"

@@ -17,6 +17,8 @@ spec:
       : condition(object, 'Failed').status == 'True' ? 'Failed'
       : ''
   outcomeExpression: variables.outcome
+  # The migrator saves its position, and resumes from there after a restart.
+  nodesExpression: "[]"
   rules:
   - operation: Migrating
     class: Working

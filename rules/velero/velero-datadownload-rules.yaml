@@ -16,8 +16,11 @@ spec:
   - name: outcome
     expression: >-
       variables.phase == 'Completed' ? 'Succeeded' : variables.phase in ['Failed', 'Canceled'] ? 'Failed' : ''
-  # Unknown until phase Prepared: the node that accepts the work need not be the one that does it.
-  nodesExpression: object.?status.?node.optMap(node, [node])
+  # The status names a node from phase Prepared on. Until then only the worker pod does, since the node that accepts the
+  # work need not be the one that does it. That pod is never restarted.
+  nodesExpression: "[object.?status.?node.orValue('')].filter(node, node != '')"
+  podsExpression: >-
+    object.?status.?node.orValue('') != '' ? [] : [{'owner': {'kind': 'DataDownload', 'name': object.metadata.name}}]
   messageExpression: object.?status.?message
   rules:
   - operation: Queued
@@ -26,9 +29,9 @@ spec:
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: "variables.phase in ['Accepted', 'Prepared', 'InProgress'] ? 'Succeeded' : variables.outcome"
 
-  # Phases Accepted, Prepared and InProgress, and any that a later Velero adds.
+  # Phases Accepted, Prepared and InProgress, and any that a later Velero adds. Canceling supersedes it.
   - operation: InProgress
-    expression: "!(variables.phase in ['New', 'Canceling', 'Completed', 'Failed', 'Canceled'])"
+    expression: "!(variables.phase in ['New', 'Completed', 'Failed', 'Canceled'])"
     stallAfter: 4h
     startedExpression: object.?status.?startTimestamp
     progressExpression: >-

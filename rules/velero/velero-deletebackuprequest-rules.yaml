@@ -13,12 +13,18 @@ spec:
   variables:
   - name: phase
     expression: object.?status.?phase.orValue('New')
-  # Processed is the end of a failed request too.
+  # A failed request also ends in phase Processed.
   - name: outcome
     expression: >-
       variables.phase != 'Processed' ? '' : object.?status.?errors.orValue([]).size() > 0 ? 'Failed' : 'Succeeded'
   parentExpression: "object.?spec.?backupName.optMap(name, {'group': 'velero.io', 'kind': 'Backup', 'name': name})"
   messageExpression: object.?spec.?backupName.optMap(name, 'Deleting backup ' + name)
+  # The Velero server, by the labels that `velero install`, OADP and the Helm chart give it. Node agents also have
+  # app.kubernetes.io/name, so they are excluded.
+  podsExpression: >-
+    [{'selector': {'matchLabels': {'deploy': 'velero'}}}, {'selector': {'matchLabels': {'name': 'velero'}}},
+    {'selector': {'matchExpressions': [{'key': 'app.kubernetes.io/name', 'operator': 'In', 'values': ['velero']},
+    {'key': 'name', 'operator': 'NotIn', 'values': ['node-agent', 'node-agent-windows', 'restic']}]}}]
   rules:
   - operation: Queued
     class: Waiting

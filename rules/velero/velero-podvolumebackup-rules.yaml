@@ -19,15 +19,18 @@ spec:
   nodesExpression: object.?spec.?node.optMap(node, [node])
   messageExpression: object.?status.?message
   rules:
+  # The copy fails if its pod is evicted while it waits for its turn. One that was never picked up blocks only while that pod exists.
   - operation: Queued
-    class: Waiting
     expression: variables.phase == 'New'
+    nodesExpression: "[]"
+    podsExpression: "{'name': object.?spec.?pod.?name, 'namespace': object.?spec.?pod.?namespace}"
+    stallAfter: 4h
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: "variables.phase in ['Accepted', 'Prepared', 'InProgress'] ? 'Succeeded' : variables.outcome"
 
-  # Phases Accepted, Prepared and InProgress, and any that a later Velero adds.
+  # Phases Accepted, Prepared and InProgress, and any that a later Velero adds. Canceling supersedes it.
   - operation: InProgress
-    expression: "!(variables.phase in ['New', 'Canceling', 'Completed', 'Failed', 'Canceled'])"
+    expression: "!(variables.phase in ['New', 'Completed', 'Failed', 'Canceled'])"
     stallAfter: 4h
     startedExpression: object.?status.?startTimestamp
     progressExpression: >-

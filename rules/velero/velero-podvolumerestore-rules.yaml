@@ -16,19 +16,28 @@ spec:
   - name: outcome
     expression: >-
       variables.phase == 'Completed' ? 'Succeeded' : variables.phase in ['Failed', 'Canceled'] ? 'Failed' : ''
-  # Unknown until a node has accepted the work.
-  nodesExpression: object.?status.?node.optMap(node, [node])
+  # The work is done on the node of the pod that mounts the volume. Older releases never name that node.
+  nodesExpression: "[object.?status.?node.orValue('')].filter(node, node != '')"
+  podsExpression: >-
+    object.?status.?node.orValue('') != '' ? [] :
+    [{'name': object.?spec.?pod.?name, 'namespace': object.?spec.?pod.?namespace}]
   messageExpression: object.?status.?message
   rules:
+  # The restored pod is waiting for its files. If it is evicted now, its replacement starts without them.
   - operation: Queued
-    class: Waiting
     expression: variables.phase == 'New'
+    # The copy then stays New for good, and a StatefulSet's replacement has the same name. A pod that is waiting for files is
+    # never Ready, so the first map leaves a Ready one out. The second selects no node, and keeps the stuck copy on record.
+    podsExpression: >-
+      [{'name': object.?spec.?pod.?name, 'namespace': object.?spec.?pod.?namespace, 'wanted': 1},
+       {'name': object.?spec.?pod.?name, 'namespace': object.?spec.?pod.?namespace, 'keep': 0}]
+    stallAfter: 4h
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: "variables.phase in ['Accepted', 'Prepared', 'InProgress'] ? 'Succeeded' : variables.outcome"
 
-  # Phases Accepted, Prepared and InProgress, and any that a later Velero adds.
+  # Phases Accepted, Prepared and InProgress, and any that a later Velero adds. Canceling supersedes it.
   - operation: InProgress
-    expression: "!(variables.phase in ['New', 'Canceling', 'Completed', 'Failed', 'Canceled'])"
+    expression: "!(variables.phase in ['New', 'Completed', 'Failed', 'Canceled'])"
     stallAfter: 4h
     startedExpression: object.?status.?startTimestamp
     progressExpression: >-

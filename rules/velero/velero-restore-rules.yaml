@@ -1,5 +1,5 @@
-# A Restore is one operation per stage, each of which succeeds when a later one is reached without errors. It fails
-# if the Velero server is evicted, and the object does not say where that runs, so the nodes are unknown.
+# A Restore has one operation per stage. Each succeeds when a later stage is reached without errors. A Restore fails if the
+# Velero server is evicted, so it blocks the server's node. The data movers block their own nodes.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: OperationRuleSet
 metadata:
@@ -16,6 +16,12 @@ spec:
     expression: object.?status.?phase.orValue('New')
   - name: failure
     expression: "variables.phase in ['PartiallyFailed', 'Failed', 'FailedValidation'] ? 'Failed' : ''"
+  # The Velero server, by the labels that `velero install`, OADP and the Helm chart give it. Node agents also have
+  # app.kubernetes.io/name, so they are excluded.
+  podsExpression: >-
+    [{'selector': {'matchLabels': {'deploy': 'velero'}}}, {'selector': {'matchLabels': {'name': 'velero'}}},
+    {'selector': {'matchExpressions': [{'key': 'app.kubernetes.io/name', 'operator': 'In', 'values': ['velero']},
+    {'key': 'name', 'operator': 'NotIn', 'values': ['node-agent', 'node-agent-windows', 'restic']}]}}]
   rules:
   - operation: Queued
     class: Waiting

@@ -3,6 +3,7 @@ kind: Rollout
 metadata: {name: web, namespace: shop}
 spec:
   replicas: 4
+  selector: {matchLabels: {app: web}}
   strategy:
     canary:
       steps:

@@ -39,6 +39,32 @@ cases:
     metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}
     status: {conditions: [{type: DeletionError, message: the cluster is unreachable}]}
   expect: [{operation: Deleting, class: Failing, message: the cluster is unreachable}]
+- name: a synced Application whose Ingress gets no address blocks no node
+  patch: {status: {health: {status: Progressing}}}
+  expect: [{operation: Progressing, class: Working, nodes: []}]
+- name: a sync blocks the node of a hook that is a bare pod
+  patch:
+    status:
+      operationState:
+        phase: Running
+        syncResult:
+          resources:
+          - {kind: Pod, namespace: shop, name: migrate, hookType: PreSync}
+          - {kind: Pod, namespace: shop, name: tool}
+          - {kind: ConfigMap, namespace: shop, name: tool, hookType: PreSync}
+  pods: [{name: migrate, namespace: shop, node: n1}, {name: tool, namespace: shop, node: n2}]
+  expect: [{operation: Syncing, class: Working, nodes: [n1]}]
+- name: a sync with no bare-pod hook blocks no node
+  patch: {status: {operationState: {phase: Running}}}
+  expect: [{operation: Syncing, nodes: []}]
+- name: a sync that has failed and awaits its next attempt is not work
+  patch:
+    status:
+      operationState: {phase: Running, finishedAt: "2025-12-31T23:55:00Z", message: "quota exceeded. Retrying attempt #7 at 12:01AM."}
+  expect: [{operation: Syncing, class: Failing}]
+- name: a sync is Working again during its next attempt
+  patch: {status: {operationState: {phase: Running, message: "quota exceeded. Retrying attempt #7 at 12:01AM."}}}
+  expect: [{operation: Syncing, class: Working}]
 timelines:
 - name: a sync is requested and succeeds, and the Application turns healthy
   steps:

@@ -11,6 +11,9 @@ cases:
 - name: Issuing left False after a success is not a failure
   patch: {status: {conditions: [{type: Issuing, status: "False", reason: Issued}]}}
   expect: []
+- name: an order that an issuer never answers blocks no node
+  patch: {status: {conditions: [{type: Issuing, status: "True", lastTransitionTime: "2025-12-01T00:00:00Z"}]}}
+  expect: [{operation: Issuing, nodes: [], started: "2025-12-01T00:00:00Z"}]
 timelines:
 - name: a renewal runs while the Certificate stays ready
   steps:

@@ -17,15 +17,15 @@ cases:
   patch: {status: {conditions: &paused [{type: Paused, status: "True"}]}}
   expect:
   - {operation: Paused, class: Steady}
-- name: a pause holds provisioning
+- name: a pause stops provisioning
   patch: {status: {phase: Provisioning, conditions: *paused}}
   expect:
   - {operation: Paused, class: Waiting, message: Paused in phase Provisioning}
-- name: a pause holds an update
+- name: a pause stops an update
   patch: {status: {phase: Updating, conditions: *paused}}
   expect:
   - {operation: Paused, class: Waiting}
-- name: a pause holds a deletion
+- name: a pause stops a deletion
   patch: {status: {phase: Deleting, conditions: *paused}}
   expect:
   - {operation: Paused, class: Waiting}

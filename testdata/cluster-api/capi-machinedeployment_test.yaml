@@ -8,7 +8,7 @@ cases:
 - name: a MachineDeployment with no status is idle
   patch: {status: null}
   expect: []
-- name: the phase reads ScalingUp while a node reboots, but the condition knows better
+- name: the condition overrules the phase ScalingUp, which a node reboot causes
   patch: {status: {phase: ScalingUp}}
   expect: []
 - name: older APIs report a scale-up in the phase alone
@@ -20,7 +20,7 @@ cases:
 - name: replacing an unhealthy Machine is work
   patch: {status: {conditions: [{type: Remediating, status: "True", message: workers-abcde is unhealthy}]}}
   expect:
-  - {operation: Remediating, class: Working, message: workers-abcde is unhealthy}
+  - {operation: Remediating, class: Working, message: workers-abcde is unhealthy, nodes: []}
 - name: a rollout with no replica count has no progress
   patch: {spec: {replicas: null}, status: {conditions: [{type: RollingOut, status: "True"}]}}
   expect:
@@ -29,28 +29,51 @@ cases:
   patch: {status: {conditions: [{type: Paused, status: "True"}]}}
   expect:
   - {operation: Paused, class: Steady}
-- name: a paused cluster holds even scaling
+- name: a paused cluster stops even scaling
   patch: {status: {conditions: [{type: Paused, status: "True"}, {type: ScalingUp, status: "True"}]}}
   expect:
   - {operation: Paused, class: Waiting}
-- name: a paused cluster holds a deletion
+- name: a paused cluster stops a deletion
   patch: {status: {conditions: [{type: Paused, status: "True"}, {type: Deleting, status: "True"}]}}
   expect:
   - {operation: Paused, class: Waiting}
 - name: a paused spec lets scaling go on
   patch: {spec: {paused: true}, status: {conditions: [{type: ScalingDown, status: "True"}]}}
   expect: [ScalingDown, {operation: Paused, class: Steady}]
-- name: a paused spec holds a rollout
+- name: a paused spec stops a rollout
   patch: {spec: {paused: true}, status: {conditions: [{type: RollingOut, status: "True"}]}}
   expect:
   - {operation: Paused, class: Waiting}
-- name: a paused cluster holds a remediation
+- name: a paused cluster stops a remediation
   patch: {status: {conditions: [{type: Paused, status: "True"}, {type: Remediating, status: "True"}]}}
   expect:
   - {operation: Paused, class: Waiting}
 - name: the condition also overrules the phase ScalingDown
   patch: {status: {phase: ScalingDown}}
   expect: []
+- name: a rollout may take any node next
+  patch: {spec: {rollout: {strategy: {type: RollingUpdate}}}, status: {conditions: [{type: RollingOut, status: "True"}]}}
+  expect: [{operation: RollingOut, class: Working, nodes: null, drains: true}]
+- name: under OnDelete, outdated Machines wait for a person
+  patch: {spec: {rollout: {strategy: {type: OnDelete}}}, status: {upToDateReplicas: 0, conditions: [{type: RollingOut, status: "True"}]}}
+  expect: [{operation: RollingOut, class: Waiting, drains: false}]
+- name: under OnDelete, replacing a deleted Machine is work
+  patch:
+    spec: {rollout: {strategy: {type: OnDelete}}}
+    status: {conditions: [{type: RollingOut, status: "True"}, {type: ScalingUp, status: "True"}]}
+  expect: [{operation: RollingOut, class: Waiting}, {operation: ScalingUp, class: Working, nodes: []}]
+- name: a scale-down whose drain is stuck leaves the other nodes alone
+  patch: {status: {conditions: [{type: ScalingDown, status: "True", lastTransitionTime: "2025-12-01T00:00:00Z"}]}}
+  expect: [{operation: ScalingDown, nodes: [], started: "2025-12-01T00:00:00Z"}]
+- name: a scale-up with no template is a fault
+  patch:
+    status:
+      conditions:
+      - &blocked {type: ScalingUp, status: "True", message: Scaling up from 3 to 4 replicas is blocked because its template is gone}
+  expect: [{operation: ScalingUp, class: Failing}]
+- name: a missing template halts a rollout
+  patch: {status: {conditions: [{type: RollingOut, status: "True"}, *blocked]}}
+  expect: [{operation: RollingOut, class: Failing}]
 timelines:
 - name: a rollout is one operation, whatever its surge does
   steps:

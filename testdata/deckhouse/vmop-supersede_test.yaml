@@ -27,21 +27,21 @@ cases:
   inFlight: [{patch: {spec: {type: Stop}, status: {phase: InProgress}}, operations: [Stopping]}]
   request: {patch: {metadata: {name: newer}, spec: {type: Clone, force: true}}}
   expect: Refused
-- name: every older operation has a say
+- name: any one of several older operations can refuse the new one
   inFlight:
   - {patch: {status: {phase: InProgress}}, operations: [Starting]}
   - {patch: {metadata: {name: stop-web}, spec: {type: Stop}}, operations: [Pending]}
   request: *stop
   expect: Refused
   message: default/stop-web
-- name: an object's own record does not refuse it
+- name: an object's own IFO does not refuse it
   inFlight: *pendingStart
   expect: Allowed
 - name: another VM is free
   inFlight: *pendingStart
   request: {patch: {metadata: {name: newer}, spec: {virtualMachineName: db}}}
   expect: Allowed
-- name: a namesake in another namespace is free
+- name: a VM of the same name in another namespace is free
   inFlight: *pendingStart
   request: {patch: {metadata: {name: newer, namespace: other}}}
   expect: Allowed
@@ -61,7 +61,7 @@ cases:
   inFlight: *pendingStart
   request: {patch: {metadata: {name: newer}}, user: "system:serviceaccount:d8-virtualization:virtualization-controller"}
   expect: Allowed
-- name: the override comes with the new object
+- name: the override annotation can be on the new object
   inFlight: *pendingStart
   request: {patch: {metadata: {name: newer, annotations: {ifo.kubevirt.io/override-reason: the record is stale}}}}
   expect: Allowed

@@ -4,7 +4,7 @@ ruleSet: vmop-rules
 file: vmop.yaml
 
 cases:
-- name: a new operation is in flight, under its VM
+- name: a new operation is in flight, and its parent is its VM
   expect:
   - operation: Pending
     class: Working
@@ -57,6 +57,37 @@ cases:
   expect: [Cloning]
 - name: a clone that has completed is idle
   patch: {spec: {type: Clone}, status: {phase: Completed}}
+  expect: []
+- name: a migration blocks the nodes of its VM's two pods
+  patch: {spec: {type: Migrate}, status: {phase: InProgress}}
+  pods:
+  - {node: n1, owner: InternalVirtualizationVirtualMachineInstance/web}
+  - {node: n2, owner: InternalVirtualizationVirtualMachineInstance/web, state: ContainerCreating}
+  - {node: n3, owner: InternalVirtualizationVirtualMachineInstance/other}
+  expect: [{operation: Migrating, class: Working, nodes: [n1, n2]}]
+- name: a start that never gets a pod blocks no node
+  patch: {status: {phase: InProgress}}
+  pods: [{node: n3, owner: InternalVirtualizationVirtualMachineInstance/other}]
+  expect: [{operation: Starting, nodes: []}]
+- name: a migration whose target fits no node is failing
+  patch:
+    spec: {type: Migrate}
+    status: {phase: InProgress, conditions: [{type: Completed, status: "False", reason: TargetUnschedulable}]}
+  expect: [{operation: Migrating, class: Failing, message: TargetUnschedulable}]
+- name: an eviction whose target cannot get the disks is failing
+  patch:
+    spec: {type: Evict}
+    status: {phase: InProgress, conditions: [{type: Completed, status: "False", reason: TargetDiskError}]}
+  expect: [{operation: Evicting, class: Failing}]
+- name: a migration that does not converge is still copying
+  patch:
+    spec: {type: Migrate}
+    status: {phase: InProgress, conditions: [{type: Completed, status: "False", reason: NotConverging}]}
+  expect: [{operation: Migrating, class: Working}]
+- name: a migration that has given up on its target is over
+  patch:
+    spec: {type: Migrate}
+    status: {phase: Failed, conditions: [{type: Completed, status: "False", reason: TargetUnschedulable}]}
   expect: []
 
 timelines:

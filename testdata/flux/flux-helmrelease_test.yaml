@@ -54,6 +54,47 @@ cases:
 - name: nothing is removed while it is suspended
   patch: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, spec: {suspend: true}}
   expect: [Suspended]
+- name: a release blocks the node of the controller that runs Helm
+  patch: {status: {conditions: *upgrading}}
+  pods:
+  - {node: n1, namespace: flux-system, labels: {app: helm-controller}}
+  - {node: n2, namespace: flux-system, labels: {app: source-controller}}
+  - {node: n3, labels: {app: web, pod-template-hash: 5d8}}
+  expect: [{operation: Releasing, nodes: [n1]}]
+- name: a sharded release blocks the node of its own shard's controller
+  patch: {metadata: {labels: {sharding.fluxcd.io/key: shard1}}, status: {conditions: *upgrading}}
+  pods:
+  - {node: n1, namespace: flux-system, labels: {app: helm-controller-shard1}}
+  - {node: n2, namespace: flux-system, labels: {app: helm-controller-shard2}}
+  expect: [{operation: Releasing, nodes: [n1]}]
+- name: the controller is also found in the namespaces of the release and of its Kustomization
+  patch: {metadata: {labels: {kustomize.toolkit.fluxcd.io/namespace: gitops}}, status: {conditions: *upgrading}}
+  pods:
+  - {node: n1, labels: {app: helm-controller, pod-template-hash: 5d8}}
+  - {node: n2, namespace: gitops, labels: {app: helm-controller}}
+  - {node: n3, namespace: other, labels: {app: helm-controller}}
+  expect: [{operation: Releasing, nodes: [n1, n2]}]
+- name: a release blocks the nodes of bare pods, which may be its hooks or tests
+  patch: {status: {conditions: *upgrading}}
+  pods: &hooks
+  - {name: web-migrate, node: n1}
+  - {name: web-old-test, node: n2, state: Succeeded}
+  - {node: n3, labels: {controller-revision-hash: db-5d8}}
+  - {node: n4, labels: {job-name: report}}
+  - {name: web-migrate, node: n5, namespace: prod}
+  expect: [{operation: Releasing, nodes: [n1]}]
+- name: the hooks of an uninstall block their nodes too
+  patch: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}}
+  pods: *hooks
+  expect: [{operation: Deleting, nodes: [n1]}]
+- name: hooks run in the target namespace
+  patch: {spec: {targetNamespace: prod}, status: {conditions: *upgrading}}
+  pods: *hooks
+  expect: [{operation: Releasing, nodes: [n5]}]
+- name: a release into another cluster has no hooks in this one
+  patch: {spec: {kubeConfig: {secretRef: {name: edge}}}, status: {conditions: *upgrading}}
+  pods: *hooks
+  expect: [{operation: Releasing, nodes: []}]
 timelines:
 - name: an upgrade waits for a dependency and succeeds
   steps:

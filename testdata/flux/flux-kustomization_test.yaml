@@ -15,7 +15,7 @@ cases:
       - {type: Reconciling, status: "True", reason: Progressing, message: Running health checks}
       - {type: Ready, status: Unknown, reason: Progressing}
   expect: []
-- name: nor is it in a dump without generations
+- name: a periodic reconciliation is not an operation in a dump without generations
   patch: {metadata: {generation: null}, status: {observedGeneration: null, conditions: *reconciling}}
   expect: []
 - name: an edited spec is applied at the same revision
@@ -57,6 +57,9 @@ cases:
 - name: nothing is removed while it is suspended
   patch: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, spec: {suspend: true}}
   expect: [Suspended]
+- name: another try at a health check that can never pass blocks no node
+  patch: {status: {lastAttemptedRevision: main@sha1:bbb, conditions: *reconciling}}
+  expect: [{operation: Applying, class: Working, nodes: []}]
 timelines:
 - name: a new revision waits for a dependency and is applied
   steps:

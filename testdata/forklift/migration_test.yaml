@@ -7,7 +7,7 @@ cases:
 - name: a run with no VM entries yet has no progress
   patch: {status: {conditions: [{type: Running, status: "True", message: The run has begun}]}}
   expect: [{operation: Running, class: Working, message: The run has begun, progress: null, nodes: null}]
-- name: a blocker explains more than the run's own condition
+- name: the message comes from a blocking condition, if there is one
   patch:
     status:
       conditions:
@@ -26,7 +26,7 @@ cases:
       vms: [{name: web, phase: CopyingPaused}, {name: db, phase: Completed, completed: "2026-01-01T00:05:00Z"}]
       conditions: [{type: Running, status: "True"}]
   expect: [{operation: Running, class: Waiting, progress: 50}]
-- name: a new run is queued, under its plan
+- name: a new run is queued, and its parent is its plan
   expect:
   - operation: Pending
     class: Waiting
@@ -37,6 +37,13 @@ cases:
 - name: a run that started and then stopped is not queued again
   patch: {status: {started: "2026-01-01T00:00:00Z", vms: [{name: web, phase: CopyingPaused}]}}
   expect: []
+- name: a run blocks the nodes of the controller and of its own pods
+  patch: {metadata: {uid: run-1}, status: {conditions: [{type: Running, status: "True"}]}}
+  pods:
+  - {node: n1, labels: {app: forklift, control-plane: controller-manager}}
+  - {node: n2, labels: {migration: run-1}}
+  - {node: n3, labels: {migration: run-2}}
+  expect: [{operation: Running, nodes: [n1, n2]}]
 
 timelines:
 - name: a warm run copies, rests until its cutover, and succeeds

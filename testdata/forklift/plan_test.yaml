@@ -7,7 +7,7 @@ cases:
 - name: a run with no VM entries yet has no progress
   patch: {status: {conditions: [{type: Executing, status: "True", message: The run has begun}]}}
   expect: [{operation: Executing, class: Working, message: The run has begun, progress: null, nodes: null}]
-- name: a blocker explains more than the run's own condition
+- name: the message comes from a blocking condition, if there is one
   patch:
     status:
       conditions:
@@ -33,6 +33,40 @@ cases:
   patch:
     status: {migration: {vms: [{name: web, phase: CopyingPaused}]}, conditions: [{type: Canceled, status: "True"}]}
   expect: []
+- name: a run blocks the nodes of the controller, and of the pods that copy and convert disks
+  patch: {status: {migration: {vms: [{name: web, phase: CopyDisks}]}, conditions: [{type: Executing, status: "True"}]}}
+  pods: &pods
+  - {node: n1, labels: {app: forklift, control-plane: controller-manager}}
+  - {node: n2, namespace: default, labels: {forklift.app: virt-v2v}}
+  - {node: n3, namespace: default, labels: {migration: run-1, pvcName: web-root}}
+  - {node: n4, namespace: default, labels: {cdi.kubevirt.io: importer}}
+  - {node: n5, labels: {job-name: from-vsphere-web-prehook}}
+  - {node: n6, namespace: mtv, labels: {app: forklift, control-plane: controller-manager}}
+  - {node: n7, labels: {app: forklift, service: forklift-validation}}
+  - {node: n8, namespace: default, labels: {migration: schema-7}}
+  expect: [{operation: Executing, nodes: [n1, n2, n3, n4]}]
+- name: a hook blocks the node of its Job
+  patch: {status: {migration: {vms: [{name: web, phase: PreHook}]}, conditions: [{type: Executing, status: "True"}]}}
+  pods: *pods
+  expect: [{operation: Executing, nodes: [n1, n2, n3, n4, n5]}]
+- name: the controller is also found beside the destination
+  patch: {spec: {provider: {destination: {namespace: mtv}}}, status: {conditions: [{type: Executing, status: "True"}]}}
+  pods: *pods
+  expect: [{operation: Executing, nodes: [n1, n2, n3, n4, n6]}]
+- name: the controller is also found in the namespaces that Forklift and OpenShift install it in
+  patch: {status: {conditions: [{type: Executing, status: "True"}]}}
+  pods:
+  - {node: n1, namespace: konveyor-forklift, labels: {app: forklift, control-plane: controller-manager}}
+  - {node: n2, namespace: openshift-mtv, labels: {app: forklift, control-plane: controller-manager}}
+  expect: [{operation: Executing, nodes: [n1, n2]}]
+- name: a copy that keeps crashing does not block its node
+  patch: {status: {conditions: [{type: Executing, status: "True"}]}}
+  pods: [{name: importer, node: n4, namespace: default, labels: {cdi.kubevirt.io: importer}, state: CrashLoopBackOff}]
+  expect: [{operation: Executing, nodes: [], cause: "pod default/importer: CrashLoopBackOff"}]
+- name: archiving blocks no node
+  patch: {spec: {archived: true}}
+  pods: *pods
+  expect: [{operation: Archiving, nodes: []}]
 
 timelines:
 - name: a warm run copies, rests until its cutover, and succeeds
@@ -67,14 +101,14 @@ timelines:
   - patch: {status: {conditions: [{type: Canceled, status: "True"}]}}
     active: []
     completed: [{operation: Executing, outcome: Failed}]
-- name: a plan that is deleted during a run takes no verdict from the run before
+- name: a plan that is deleted during a run does not take the previous run's outcome
   steps:
   - patch: {status: {conditions: [{type: Succeeded, status: "True"}, {type: Executing, status: "True"}]}}
     active: [Executing]
   - delete: true
     active: []
     completed: [{operation: Executing, outcome: SubjectDeleted}]
-- name: a run that stops with no verdict has merely ended
+- name: a run that stops with no outcome has merely ended
   steps:
   - patch: {status: {conditions: [{type: Executing, status: "True"}]}}
     active: [Executing]

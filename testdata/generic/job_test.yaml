@@ -18,12 +18,29 @@ cases:
   patch: {spec: {suspend: true}}
   expect:
   - {operation: Suspended, class: Waiting}
+- name: a suspended Job runs until its pods are told to stop
+  patch: {spec: {suspend: true}, status: {active: 1}}
+  expect: [Running]
+- name: a suspended Job runs until its pods have stopped
+  patch: {spec: {suspend: true}, status: {terminating: 1}}
+  expect: [Running]
 - name: a finished Job is idle, even if suspended afterwards
   patch:
     spec: {suspend: true}
     status:
       conditions: [{type: Complete, status: "True"}]
   expect: []
+- name: a Job blocks the nodes of the pods that are still at work
+  patch: {spec: {selector: {matchLabels: {run: a}}}}
+  pods:
+  - {node: n1, labels: {run: a}}
+  - {node: n2, labels: {run: a}, state: Terminating}
+  - {node: n3, labels: {run: a}, state: Succeeded}
+  - {node: n4, labels: {run: b}}
+  expect: [{operation: Running, nodes: [n1, n2]}]
+- name: a Job whose image never pulls blocks no node, and says why
+  pods: [{node: n1, owner: Job/report, state: ImagePullBackOff}]
+  expect: [{operation: Running, nodes: [], cause: "pod pod-1: ImagePullBackOff"}]
 timelines:
 - name: a Job runs to completion
   steps:

@@ -28,6 +28,9 @@ cases:
 - name: a deleted namespace is terminating, whatever its status
   patch: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, status: null}
   expect: [Terminating]
+- name: a deletion blocks no node
+  patch: {status: {phase: Terminating}}
+  expect: [{operation: Terminating, nodes: []}]
 timelines:
 - name: a termination succeeds when the namespace vanishes
   steps:

@@ -27,6 +27,19 @@ cases:
         machineconfiguration.openshift.io/reason: disks cannot be changed
   expect:
   - {operation: UpdateFailed, class: Failing, message: disks cannot be changed}
+- name: the cluster autoscaler's drain dates from its taint
+  patch: {spec: {taints: [{key: dedicated, effect: NoSchedule}, {key: ToBeDeletedByClusterAutoscaler, value: "1767222000", effect: NoSchedule}]}}
+  expect:
+  - {operation: Removing, class: Working, drains: true, nodes: [n1], started: "2025-12-31T23:00:00Z"}
+- name: Karpenter's taint has no time
+  patch: {spec: {taints: [{key: karpenter.sh/disrupted, effect: NoSchedule}]}}
+  expect: [Removing]
+- name: Karpenter's older taint has no time either
+  patch: {spec: {taints: [{key: karpenter.sh/disruption, value: disrupting, effect: NoSchedule}]}}
+  expect: [Removing]
+- name: a node that is only a candidate for deletion is idle
+  patch: {spec: {taints: [{key: DeletionCandidateOfClusterAutoscaler, value: "1767222000", effect: PreferNoSchedule}]}}
+  expect: []
 timelines:
 - name: a cordon and a reboot raise no work
   steps:
@@ -62,3 +75,15 @@ timelines:
         annotations: {machineconfiguration.openshift.io/desiredConfig: worker-2, machineconfiguration.openshift.io/state: Degraded}
     active: [UpdateFailed]
     completed: [{operation: Updating, outcome: Failed}]
+- name: an autoscaler gives up on a node, tries again and deletes it
+  steps:
+  - patch: &tainted {spec: {taints: [{key: ToBeDeletedByClusterAutoscaler, effect: NoSchedule}]}}
+    active: [Removing]
+  - patch: {spec: {taints: null}}
+    active: []
+    completed: [{operation: Removing, outcome: Failed}]
+  - patch: *tainted
+    active: [Removing]
+  - delete: true
+    active: []
+    completed: [{operation: Removing, outcome: Succeeded}]

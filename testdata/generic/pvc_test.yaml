@@ -11,7 +11,7 @@ cases:
 - name: a claim with no status is pending
   patch: {status: null}
   expect:
-  - {operation: Pending, class: Waiting, nodes: null}
+  - {operation: Pending, class: Waiting, nodes: []}
 - name: older clusters name the provisioner in a beta annotation
   patch:
     metadata:
@@ -29,8 +29,9 @@ cases:
       annotations: {volume.kubernetes.io/selected-node: n1}
     status:
       conditions: [{type: Resizing, status: "True"}]
+  pods: [{node: n2, claims: [data]}, {node: n3, claims: [other]}]
   expect:
-  - {operation: Resizing, class: Working, nodes: null}
+  - {operation: Resizing, class: Working, nodes: [n2]}
 - name: a resize that waits for a pod is not work, although Resizing stays True
   patch:
     status:
@@ -39,18 +40,24 @@ cases:
       - {type: FileSystemResizePending, status: "True", message: start a pod}
   expect:
   - {operation: FilesystemResizePending, class: Waiting, message: start a pod}
-- name: a controller error is retried, so the resize goes on
+- name: a resize that the driver keeps refusing is not work, although Resizing stays True
   patch:
     status:
       conditions:
       - {type: Resizing, status: "True"}
       - {type: ControllerResizeError, status: "True", message: backend timed out}
   expect:
-  - Resizing
   - {operation: ResizeFailed, class: Failing, message: backend timed out}
+- name: an earlier error of the controller does not hide the node's work
+  patch:
+    status:
+      allocatedResourceStatuses: {storage: NodeResizeInProgress}
+      conditions: [{type: ControllerResizeError, status: "True"}]
+  expect: [Resizing, ResizeFailed]
 - name: a node error is a failed resize
   patch:
     status:
+      allocatedResourceStatuses: {storage: NodeResizeInProgress}
       conditions: [{type: NodeResizeError, status: "True", message: bad superblock}]
   expect:
   - {operation: ResizeFailed, message: bad superblock}
@@ -61,6 +68,13 @@ cases:
   patch: {status: {modifyVolumeStatus: {status: Infeasible}}}
   expect:
   - {operation: Modifying, class: Failing}
+- name: a modification that is being retried after an error is failing
+  patch: {status: {modifyVolumeStatus: {status: InProgress}, conditions: [{type: ModifyVolumeError, status: "True", message: rate limited}]}}
+  expect:
+  - {operation: Modifying, class: Failing, message: rate limited}
+- name: an error that is left from an earlier modification is not a failure
+  patch: {status: {conditions: [{type: ModifyVolumeError, status: "True"}]}}
+  expect: []
 - name: a claim that awaits an upload waits, although it has a provisioner
   patch:
     metadata: {annotations: {volume.kubernetes.io/storage-provisioner: csi.example.com}}
@@ -111,6 +125,13 @@ timelines:
         conditions: [{type: Resizing, status: "True"}]
     active: [Resizing]
   - patch: {status: {allocatedResourceStatuses: {storage: ControllerResizeInfeasible}}}
+    active: [ResizeFailed]
+    completed: [{operation: Resizing, outcome: Failed}]
+- name: a resize ends at the driver's first error
+  steps:
+  - patch: {spec: {resources: {requests: {storage: 2Gi}}}, status: {conditions: [{type: Resizing, status: "True"}]}}
+    active: [Resizing]
+  - patch: {status: {conditions: [{type: Resizing, status: "True"}, {type: ControllerResizeError, status: "True"}]}}
     active: [ResizeFailed]
     completed: [{operation: Resizing, outcome: Failed}]
 - name: a change of attributes class waits for the class, runs and succeeds

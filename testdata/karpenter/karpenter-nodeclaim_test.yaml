@@ -8,7 +8,7 @@ cases:
 - name: a claim that could be consolidated is idle
   patch: {status: {conditions: [{type: Initialized, status: "True"}, {type: Consolidatable, status: "True"}]}}
   expect: []
-- name: a launch error that will be retried is still work
+- name: a launch that is slow is still work
   patch: {status: {nodeName: null, conditions: [{type: Launched, status: Unknown, message: throttled}]}}
   expect:
   - {operation: Provisioning, class: Working, message: throttled}
@@ -16,6 +16,15 @@ cases:
   patch: {status: {nodeName: null, conditions: [{type: Launched, status: "False", message: no capacity}]}}
   expect:
   - {operation: Provisioning, class: Failing, message: no capacity}
+- name: a launch that keeps failing is a fault
+  patch: {status: {nodeName: null, conditions: [{type: Launched, status: Unknown, reason: LaunchFailed, message: access denied}]}}
+  expect: [{operation: Provisioning, class: Failing, message: access denied, drains: false}]
+- name: a claim that matches two nodes is a fault
+  patch: {status: {conditions: [{type: Launched, status: "True"}, {type: Registered, status: "False", reason: MultipleNodesFound}]}}
+  expect: [{operation: Provisioning, class: Failing}]
+- name: a claim whose node never gets its GPU blocks only that node
+  patch: {status: {conditions: [{type: Initialized, status: Unknown, reason: ResourceNotRegistered}]}}
+  expect: [{operation: Provisioning, class: Working, nodes: [n1]}]
 timelines:
 - name: a claim launches, registers and is initialized
   steps:

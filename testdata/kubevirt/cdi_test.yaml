@@ -7,9 +7,10 @@ cases:
 - name: a settled installation is idle
   expect: []
 - name: a new installation is deploying
-  patch: {status: null}
+  patch: {metadata: {creationTimestamp: "2025-12-31T00:00:00Z"}, status: null}
   expect:
   - operation: Deploying
+    started: "2025-12-31T00:00:00Z"
     class: Working
     clusterWide: true
     labels: {ifo.kubevirt.io/correlation-group: hco-stack, ifo.kubevirt.io/correlation-role: child}
@@ -75,6 +76,14 @@ cases:
 - name: phase Error is failing, whatever the conditions say
   patch: {status: {phase: Error}}
   expect: [Failing]
+- name: an upgrade starts when its condition changed, so a single scan can show it as stalled
+  patch:
+    status:
+      phase: Upgrading
+      conditions:
+      - {type: Available, status: "True"}
+      - {type: Progressing, status: "True", lastTransitionTime: "2025-12-31T00:00:00Z"}
+  expect: [{operation: Upgrading, clusterWide: true, started: "2025-12-31T00:00:00Z"}]
 
 timelines:
 - name: an install succeeds
@@ -145,7 +154,7 @@ timelines:
         - {type: Degraded, status: "True"}
     active: [Failing]
     completed: [{operation: Upgrading, outcome: Failed}]
-- name: a removal displaces the rest, and is no failure
+- name: a removal supersedes the other operations, and is not a failure
   steps:
   - patch:
       status:

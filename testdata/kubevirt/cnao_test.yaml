@@ -7,9 +7,10 @@ cases:
 - name: a settled installation is idle
   expect: []
 - name: a new installation is deploying
-  patch: {status: null}
+  patch: {metadata: {creationTimestamp: "2025-12-31T00:00:00Z"}, status: null}
   expect:
   - operation: Deploying
+    started: "2025-12-31T00:00:00Z"
     class: Working
     clusterWide: true
     labels: {ifo.kubevirt.io/correlation-group: hco-stack, ifo.kubevirt.io/correlation-role: child}
@@ -61,7 +62,7 @@ cases:
 - name: an installation with no target is not upgrading
   patch: {status: {targetVersion: null}}
   expect: []
-- name: an unready pod, as in a node reboot, holds up no node
+- name: progress with no reason given is work, on no node
   patch:
     status:
       conditions:
@@ -96,6 +97,46 @@ cases:
       - {type: Progressing, status: "False"}
       - {type: Degraded, status: "False"}
   expect: []
+- name: an upgrade starts when its condition changed, so a single scan can show it as stalled
+  patch:
+    status:
+      targetVersion: v1.1.0
+      conditions:
+      - {type: Progressing, status: "True", lastTransitionTime: "2025-12-31T00:00:00Z"}
+  expect: [{operation: Upgrading, clusterWide: true, started: "2025-12-31T00:00:00Z"}]
+- name: pods that are unready, as in a node reboot, are no work
+  patch:
+    status:
+      conditions:
+      - {type: Available, status: "False"}
+      - type: Progressing
+        status: "True"
+        message: |-
+          DaemonSet "network/multus" is not available (awaiting 1 nodes)
+          DaemonSet "network/bridge-marker" is not available (awaiting 1 nodes)
+  expect: [{operation: Deploying, class: Waiting, nodes: []}]
+- name: unready pods do not hide a rollout
+  patch:
+    status:
+      conditions:
+      - {type: Available, status: "False"}
+      - type: Progressing
+        status: "True"
+        message: |-
+          DaemonSet "network/multus" is not available (awaiting 1 nodes)
+          DaemonSet "network/bridge-marker" update is rolling out (1 out of 3 updated)
+  expect: [{operation: Deploying, class: Working}]
+- name: unready pods do not hide a fault
+  patch:
+    status:
+      conditions:
+      - {type: Progressing, status: "True", message: Deployment "network/macs" is not available (awaiting 1 nodes)}
+      - {type: Degraded, status: "True"}
+  expect: [Healing]
+- name: the message of an old Progressing condition is ignored
+  patch:
+    status: {conditions: [{type: Progressing, status: "False", message: Deployment "network/macs" is not available (awaiting 1 nodes)}]}
+  expect: []
 
 timelines:
 - name: an install succeeds
@@ -117,7 +158,7 @@ timelines:
         - {type: Degraded, status: "False"}
     active: []
     completed: [{operation: Deploying, outcome: Succeeded}]
-- name: an upgrade is told from an install by its versions
+- name: the versions distinguish an upgrade from an install
   steps:
   - patch:
       status:
@@ -154,7 +195,7 @@ timelines:
         - {type: Degraded, status: "True"}
     active: [Failing]
     completed: [{operation: Upgrading, outcome: Failed}]
-- name: a removal displaces the rest, and is no failure
+- name: a removal supersedes the other operations, and is not a failure
   steps:
   - patch:
       status:

@@ -86,6 +86,74 @@ cases:
   patch: {status: {phase: ConvertInProgress}}
   expect: [{operation: UnknownPhase, class: Working, message: ConvertInProgress}]
 
+- name: without a populator, an import blocks the node of the pod that mounts its claim
+  patch: {metadata: {annotations: {cdi.kubevirt.io/storage.usePopulator: "false"}}, status: {phase: ImportInProgress}}
+  pods: &workers
+  - {node: n1, claims: [web-root]}
+  - {node: n2, claims: [prime-1], labels: {cdi.kubevirt.io: importer}}
+  - {node: n3, claims: [prime-2], labels: {cdi.kubevirt.io: cdi-upload-server}}
+  - {node: n4, claims: [tmp-pvc-3], labels: {cdi.kubevirt.io: cdi-populator-prep}}
+  - {node: n5, namespace: images, labels: {cdi.kubevirt.io: cdi-clone-source}}
+  - {node: n6}
+  expect: [{operation: ImportInProgress, nodes: [n1]}]
+- name: with a populator, an import blocks the nodes of all CDI workers in the namespace
+  patch: {status: {phase: ImportInProgress}}
+  pods: *workers
+  expect: [{operation: ImportInProgress, nodes: [n1, n2, n3, n4]}]
+- name: a clone also blocks the node on which its source is read
+  patch: {spec: {source: {http: null, pvc: {name: base, namespace: images}}}, status: {phase: CloneInProgress}}
+  pods: *workers
+  expect: &cloning [{operation: CloneInProgress, nodes: [n1, n2, n3, n4, n5]}]
+- name: a clone of a snapshot blocks the node on which its source is read
+  patch: {spec: {source: {http: null, snapshot: {name: base, namespace: images}}}, status: {phase: CloneInProgress}}
+  pods: *workers
+  expect: *cloning
+- name: a clone of a DataSource blocks the node on which its source is read
+  patch: {spec: {source: null, sourceRef: {kind: DataSource, name: base, namespace: images}}, status: {phase: CloneInProgress}}
+  pods: *workers
+  expect: *cloning
+- name: a clone whose source is in use has no pod, and blocks no node
+  patch:
+    spec: {source: {http: null, pvc: {name: base, namespace: default}}}
+    status: {phase: CloneInProgress, progress: N/A, conditions: [{type: Running, status: "False"}]}
+  pods: [{node: n1, claims: [base], owner: VirtualMachineInstance/golden}]
+  expect: [{operation: CloneInProgress, class: Working, nodes: []}]
+- name: a bound claim that never gets an importer blocks no node
+  patch: {status: {phase: PVCBound, conditions: [{type: Bound, status: "True"}, {type: Running, status: "False"}]}}
+  pods: [{node: n1}]
+  expect: [{operation: PVCBound, class: Working, nodes: []}]
+- name: a claim that a quota refuses is failing
+  patch: {status: {conditions: [{type: Bound, status: "False", reason: ErrExceededQuota, message: No storage is left}]}}
+  expect: [{operation: Pending, class: Failing, message: No storage is left}]
+- name: a claim for which CDI cannot build a valid spec is failing
+  patch: {status: {conditions: [{type: Bound, status: Unknown, reason: ErrClaimNotValid}]}}
+  expect: [{operation: Pending, class: Failing}]
+- name: an import whose scratch claim is refused is failing
+  patch: {status: {phase: ImportInProgress, conditions: [{type: Bound, status: "False", reason: ErrExceededQuota}]}}
+  expect: [{operation: ImportInProgress, class: Failing}]
+- name: an importer that a quota refuses is failing
+  patch: {status: {phase: PVCBound, conditions: [{type: Running, status: "False", reason: ErrExceededQuota}]}}
+  expect: [{operation: PVCBound, class: Failing}]
+- name: an importer that admission refuses is failing
+  patch: {status: {phase: ImportScheduled, conditions: [{type: Running, status: "False", reason: ErrStartingPod}]}}
+  expect: [{operation: ImportScheduled, class: Failing}]
+- name: an importer whose Secret is missing is failing
+  patch: {status: {phase: ImportScheduled, conditions: [{type: Running, status: "False", reason: CreateContainerConfigError}]}}
+  expect: [{operation: ImportScheduled, class: Failing}]
+- name: older releases pass on the kubelet's reason for a failed pull
+  patch: {status: {phase: ImportScheduled, conditions: [{type: Running, status: "False", reason: ErrImagePull}]}}
+  expect: [{operation: ImportScheduled, class: Failing}]
+- name: a clone is failing if either of its pods is
+  patch:
+    status: {phase: CloneScheduled, conditions: [{type: Running, status: "False", reason: ContainerCreating and ImagePullBackOff}]}
+  expect: [{operation: CloneScheduled, class: Failing}]
+- name: an old refusal does not hide an importer that runs
+  patch:
+    status:
+      phase: ImportInProgress
+      conditions: [{type: Bound, status: "False", reason: ErrExceededQuota}, {type: Running, status: "True"}]
+  expect: [{operation: ImportInProgress, class: Working}]
+
 timelines:
 - name: an import succeeds
   steps:
@@ -117,7 +185,7 @@ timelines:
   - patch: {status: {phase: Succeeded}}
     active: []
     completed: [{operation: UploadReady, outcome: Succeeded}]
-- name: an import that is deleted has no verdict
+- name: an import that is deleted has no outcome
   steps:
   - patch: {status: {phase: ImportInProgress}}
     active: [ImportInProgress]

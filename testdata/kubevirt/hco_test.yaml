@@ -33,7 +33,7 @@ cases:
       - {type: Available, status: "False"}
       - {type: Progressing, status: "True"}
       - {type: Degraded, status: "True"}
-  expect: [{operation: Healing, class: Failing}]
+  expect: [{operation: Healing, class: Working, clusterWide: false, nodes: []}]
 - name: unavailable and degraded, with no progress, is failing
   patch:
     status:
@@ -58,7 +58,7 @@ cases:
       - {type: Progressing, status: "False"}
       - {type: Degraded, status: "False"}
   expect: []
-- name: an unready pod, as in a node reboot, holds up no node
+- name: an unready pod, as in a node reboot, blocks no node
   patch:
     status:
       conditions:
@@ -75,11 +75,18 @@ cases:
       - {type: Progressing, status: Unknown}
       - {type: Degraded, status: Unknown}
   expect: [{operation: Failing, message: Cannot update CDI}]
-- name: the reason of a past upgrade means nothing
+- name: the reason left by a past upgrade is ignored
   patch:
     status:
       conditions: [{type: Available, status: "True"}, {type: Progressing, status: "False", reason: HCOUpgrading}]
   expect: []
+- name: an upgrade starts when its condition changed, so a single scan can show it as stalled
+  patch:
+    status:
+      conditions:
+      - {type: Available, status: "True"}
+      - {type: Progressing, status: "True", reason: HCOUpgrading, lastTransitionTime: "2025-12-31T00:00:00Z"}
+  expect: [{operation: Upgrading, clusterWide: true, started: "2025-12-31T00:00:00Z"}]
 
 timelines:
 - name: an install succeeds
@@ -127,7 +134,7 @@ timelines:
         - {type: Degraded, status: "True"}
     active: [Failing]
     completed: [{operation: Upgrading, outcome: Failed}]
-- name: a removal displaces the rest, and is no failure
+- name: a removal supersedes the other operations, and is not a failure
   steps:
   - patch:
       status:
@@ -186,3 +193,20 @@ timelines:
         - {type: Degraded, status: "False"}
     active: [Degraded]
     completed: [{operation: Reconciling, outcome: Succeeded}, {operation: ReconcilingDegraded, outcome: Succeeded}]
+- name: a normal install passes through Healing while SSP deploys
+  steps:
+  - patch:
+      status:
+        conditions:
+        - {type: Available, status: "False", reason: SSPNotAvailable}
+        - {type: Progressing, status: "True", reason: SSPProgressing}
+        - {type: Degraded, status: "True", reason: SSPDegraded}
+    active: [{operation: Healing, class: Working}]
+  - patch:
+      status:
+        conditions:
+        - {type: Available, status: "True"}
+        - {type: Progressing, status: "False"}
+        - {type: Degraded, status: "False"}
+    active: []
+    completed: [{operation: Healing, outcome: Succeeded}]

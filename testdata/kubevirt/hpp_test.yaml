@@ -7,9 +7,10 @@ cases:
 - name: a settled installation is idle
   expect: []
 - name: a new installation is deploying
-  patch: {status: null}
+  patch: {metadata: {creationTimestamp: "2025-12-31T00:00:00Z"}, status: null}
   expect:
   - operation: Deploying
+    started: "2025-12-31T00:00:00Z"
     class: Working
     clusterWide: true
     labels: {ifo.kubevirt.io/correlation-group: hco-stack, ifo.kubevirt.io/correlation-role: child}
@@ -61,6 +62,14 @@ cases:
 - name: an installation with no target is not upgrading
   patch: {status: {targetVersion: null}}
   expect: []
+- name: an upgrade starts when its condition changed, so a single scan can show it as stalled
+  patch:
+    status:
+      targetVersion: v1.1.0
+      conditions:
+      - {type: Progressing, status: "False", lastTransitionTime: "2025-12-31T00:05:00Z"}
+      - {type: Degraded, status: "True", lastTransitionTime: "2025-12-31T00:00:00Z"}
+  expect: [{operation: Upgrading, clusterWide: true, started: "2025-12-31T00:00:00Z"}]
 
 timelines:
 - name: an install succeeds
@@ -126,7 +135,7 @@ timelines:
         - {type: Degraded, status: "True"}
     active: [Failing]
     completed: [{operation: Deploying, outcome: Failed}]
-- name: a removal displaces the rest, and is no failure
+- name: a removal supersedes the other operations, and is not a failure
   steps:
   - patch:
       status:

@@ -7,9 +7,10 @@ cases:
 - name: a settled installation is idle
   expect: []
 - name: a new installation is deploying
-  patch: {status: null}
+  patch: {metadata: {creationTimestamp: "2025-12-31T00:00:00Z"}, status: null}
   expect:
   - operation: Deploying
+    started: "2025-12-31T00:00:00Z"
     class: Working
     clusterWide: true
     labels: {ifo.kubevirt.io/correlation-group: hco-stack, ifo.kubevirt.io/correlation-role: child}
@@ -64,14 +65,14 @@ cases:
 - name: a removal shows in the phase
   patch: {status: {phase: Deleting}}
   expect: [{operation: Deleting, clusterWide: true}]
-- name: an unready pod, as in a node reboot, holds up no node
+- name: an unready pod, as in a node reboot, is no work
   patch:
     status:
       conditions:
       - {type: Available, status: "False"}
       - {type: Progressing, status: "True"}
       - {type: Degraded, status: "False"}
-  expect: [{operation: Deploying, class: Working, clusterWide: false, nodes: []}]
+  expect: [{operation: Deploying, class: Waiting, clusterWide: false, nodes: []}]
 - name: an install has begun before it has conditions
   patch: {status: {phase: Deploying, observedDeploymentID: null, conditions: []}}
   expect: [{operation: Deploying, clusterWide: true}]
@@ -105,7 +106,7 @@ cases:
       - {type: Available, status: "False"}
       - {type: Progressing, status: "True"}
       - {type: Degraded, status: "False"}
-  expect: [{operation: Deploying, clusterWide: false}]
+  expect: [{operation: Deploying, class: Working, clusterWide: false}]
 - name: outdated instances wait when KubeVirt may not move them
   patch: {status: {outdatedVirtualMachineInstanceWorkloads: 1}}
   expect: [{operation: UpdateRollingOut, class: Waiting, message: "Instances that need a restart to update: 1"}]
@@ -118,6 +119,19 @@ cases:
 - name: a version with no target is not upgrading
   patch: {status: {observedKubeVirtVersion: v1.9.0}}
   expect: []
+- name: an upgrade starts when its condition changed, so a single scan can show it as stalled
+  patch:
+    status:
+      targetDeploymentID: b
+      conditions:
+      - {type: Available, status: "True"}
+      - {type: Progressing, status: "True", lastTransitionTime: "2025-12-31T00:00:00Z"}
+  expect: [{operation: Upgrading, clusterWide: true, started: "2025-12-31T00:00:00Z"}]
+- name: an outdated instance that can never migrate blocks no node
+  patch:
+    spec: {workloadUpdateStrategy: {workloadUpdateMethods: [LiveMigrate]}}
+    status: {outdatedVirtualMachineInstanceWorkloads: 1}
+  expect: [{operation: UpdateRollingOut, class: Working, clusterWide: false, nodes: []}]
 
 timelines:
 - name: an install succeeds
@@ -161,7 +175,7 @@ timelines:
         - {type: Available, status: "True"}
         - {type: Progressing, status: "False"}
         - {type: Degraded, status: "False"}
-    active: [{operation: UpdateRollingOut, class: Working, clusterWide: false, nodes: null}]
+    active: [{operation: UpdateRollingOut, class: Working, clusterWide: false, nodes: []}]
     completed: [{operation: Upgrading, outcome: Succeeded}]
   - patch: {status: {outdatedVirtualMachineInstanceWorkloads: 0}}
     active: []
@@ -184,7 +198,7 @@ timelines:
         - {type: Degraded, status: "True"}
     active: [Failing]
     completed: [{operation: Upgrading, outcome: Failed}]
-- name: a removal displaces the rest, and is no failure
+- name: a removal supersedes the other operations, and is not a failure
   steps:
   - patch:
       status:

@@ -7,9 +7,10 @@ cases:
 - name: a settled installation is idle
   expect: []
 - name: a new installation is deploying
-  patch: {status: null}
+  patch: {metadata: {creationTimestamp: "2025-12-31T00:00:00Z"}, status: null}
   expect:
   - operation: Deploying
+    started: "2025-12-31T00:00:00Z"
     class: Working
     clusterWide: true
     labels: {ifo.kubevirt.io/correlation-group: hco-stack, ifo.kubevirt.io/correlation-role: child}
@@ -64,7 +65,7 @@ cases:
 - name: a removal shows in the phase
   patch: {status: {phase: Deleting}}
   expect: [{operation: Deleting, clusterWide: true}]
-- name: an unready pod, as in a node reboot, holds up no node
+- name: an unready pod, as in a node reboot, blocks no node
   patch:
     status:
       conditions:
@@ -90,7 +91,7 @@ cases:
 - name: a version mismatch alone is no upgrade
   patch: {status: {targetVersion: v1.1.0}}
   expect: []
-- name: a pause hides the frozen status
+- name: a pause supersedes the operations of the outdated status
   patch:
     status:
       paused: true
@@ -151,7 +152,7 @@ timelines:
         - {type: Available, status: "False"}
         - {type: Progressing, status: "True"}
         - {type: Degraded, status: "True"}
-    active: [{operation: Upgrading, class: Working, clusterWide: false, nodes: null, message: Upgrading from v1.0.0 to v1.1.0}]
+    active: [{operation: Upgrading, class: Working, clusterWide: false, nodes: [], message: Upgrading from v1.0.0 to v1.1.0}]
   - patch:
       status:
         phase: Deployed
@@ -179,7 +180,7 @@ timelines:
         - {type: Degraded, status: "True"}
     active: [Failing]
     completed: [{operation: Healing, outcome: Failed}]
-- name: a removal displaces the rest, and is no failure
+- name: a removal supersedes the other operations, and is not a failure
   steps:
   - patch:
       status:

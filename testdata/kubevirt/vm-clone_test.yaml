@@ -4,7 +4,7 @@ ruleSet: vm-clone-rules
 file: vm-clone.yaml
 
 cases:
-- name: a new clone is in flight, under its source
+- name: a new clone is in flight, and its parent is its source
   expect:
   - operation: Pending
     class: Working
@@ -20,6 +20,13 @@ cases:
   patch: {status: {phase: Succeeded, conditions: [{type: Progressing, status: "False"}]}}
   expect: []
 
+- name: the snapshot blocks the node of the source
+  patch: {status: {phase: SnapshotInProgress}}
+  pods: [{node: n1, owner: VirtualMachineInstance/web}, {node: n3, owner: VirtualMachineInstance/other}]
+  expect: [{operation: SnapshotInProgress, nodes: [n1]}]
+- name: the restore blocks no node
+  patch: {status: {phase: RestoreInProgress}}
+  expect: [{operation: RestoreInProgress, nodes: []}]
 timelines:
 - name: a clone is in flight at every step
   steps:

@@ -29,7 +29,7 @@ cases:
   inFlight: *migrating
   request: {patch: {metadata: {name: db}}}
   expect: Allowed
-- name: a namesake in another namespace
+- name: a VM of the same name in another namespace
   inFlight: *migrating
   request: {patch: {metadata: {namespace: other}}}
   expect: Allowed
@@ -54,7 +54,7 @@ cases:
   request: {patch: {metadata: {annotations: {ifo.kubevirt.io/override-reason: ""}}}}
   expect: Refused
 - {name: virt-controller, inFlight: *migrating, request: {user: "system:serviceaccount:kubevirt:kubevirt-controller"}, expect: Allowed}
-- {name: its namesake elsewhere, inFlight: *migrating, request: {user: "system:serviceaccount:default:kubevirt-controller"}, expect: Refused}
+- {name: an account of the same name in another namespace, inFlight: *migrating, request: {user: "system:serviceaccount:default:kubevirt-controller"}, expect: Refused}
 - {name: the garbage collector, inFlight: *migrating, request: {user: "system:serviceaccount:kube-system:generic-garbage-collector"}, expect: Allowed}
 - {name: the namespace controller, inFlight: *migrating, request: {user: "system:serviceaccount:kube-system:namespace-controller"}, expect: Allowed}
 - {name: the controller manager, inFlight: *migrating, request: {user: "system:kube-controller-manager"}, expect: Allowed}

@@ -4,7 +4,7 @@ ruleSet: vm-export-rules
 file: vm-export.yaml
 
 cases:
-- name: a new export is in flight, under its source
+- name: a new export is in flight, and its parent is its source
   expect:
   - operation: Pending
     class: Working
@@ -19,6 +19,9 @@ cases:
   patch: {status: {phase: Skipped}}
   expect: []
 
+- name: an export blocks the node of its server
+  pods: [{node: n1, owner: VirtualMachineExport/download-web}, {node: n2, owner: VirtualMachineInstance/web}]
+  expect: [{operation: Pending, nodes: [n1]}]
 timelines:
 - name: an export waits for its VM to stop, serves and expires
   steps:

@@ -4,11 +4,11 @@ ruleSet: vm-restore-rules
 file: vm-restore.yaml
 
 cases:
-- name: a new restore is in progress, under its VM
+- name: a new restore is in progress, and its parent is its VM
   expect:
   - operation: InProgress
     class: Working
-    nodes: null
+    nodes: []
     parent: {group: kubevirt.io, kind: VirtualMachine, name: web, namespace: default}
 - name: a complete restore is idle
   patch: {status: {complete: true, conditions: [{type: Progressing, status: "False", reason: Operation complete}]}}

@@ -4,7 +4,7 @@ ruleSet: vm-snapshot-rules
 file: vm-snapshot.yaml
 
 cases:
-- name: a new snapshot is in progress, under its VM
+- name: a new snapshot is in progress, and its parent is its VM
   expect:
   - operation: InProgress
     class: Working
@@ -14,7 +14,7 @@ cases:
   patch:
     status: {phase: InProgress, conditions: [{type: Progressing, status: "False", reason: Source does not exist}]}
   expect: [{operation: InProgress, class: Waiting, message: Source does not exist}]
-- name: an error explains more than the condition does
+- name: the message comes from the error, if there is one
   patch:
     status:
       phase: InProgress
@@ -24,15 +24,21 @@ cases:
 - name: a finished snapshot is idle
   patch: {status: {phase: Succeeded, conditions: [{type: Progressing, status: "False", reason: Operation complete}]}}
   expect: []
-- name: a ready snapshot from before phases is idle
+- name: a ready snapshot from a release without phases is idle
   patch: {status: {readyToUse: true}}
   expect: []
 - name: a finished snapshot keeps its phase while it is deleted
   patch: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, status: {phase: Succeeded}}
-  expect: [{operation: Deleting, class: Working}]
+  pods: &guest [{node: n1, owner: VirtualMachineInstance/web}]
+  expect: [{operation: Deleting, class: Working, nodes: []}]
 - name: an unfinished snapshot changes phase when it is deleted
   patch: {status: {phase: Deleting}}
-  expect: [Deleting]
+  pods: *guest
+  expect: [{operation: Deleting, nodes: [n1]}]
+
+- name: a snapshot blocks the node of the guest that it freezes
+  pods: [{node: n1, owner: VirtualMachineInstance/web}, {node: n3, owner: VirtualMachineInstance/other}]
+  expect: [{operation: InProgress, nodes: [n1]}]
 
 timelines:
 - name: a snapshot succeeds
@@ -42,7 +48,7 @@ timelines:
   - patch: {status: {phase: Succeeded}}
     active: []
     completed: [{operation: InProgress, outcome: Succeeded}]
-- name: a snapshot from before phases succeeds by becoming ready
+- name: a snapshot from a release without phases succeeds by becoming ready
   steps:
   - patch: {status: {readyToUse: false}}
     active: [InProgress]
@@ -62,7 +68,7 @@ timelines:
   - delete: true
     active: []
     completed: [{operation: Deleting, outcome: SubjectDeleted}]
-- name: a snapshot that vanishes has no verdict
+- name: a snapshot that vanishes has no outcome
   steps:
   - patch: {status: {phase: InProgress}}
     active: [InProgress]

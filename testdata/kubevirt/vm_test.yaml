@@ -15,7 +15,7 @@ cases:
 - name: a paused VM is idle, though it is not ready
   patch: {spec: {runStrategy: Always}, status: {printableStatus: Paused}}
   expect: []
-- name: a ready VM from before printableStatus is idle
+- name: a ready VM from a release without printableStatus is idle
   patch: {spec: {running: true}, status: {ready: true}}
   expect: []
 - name: a new VM that is to run is already starting
@@ -31,14 +31,14 @@ cases:
   patch:
     status: {printableStatus: Starting, conditions: [{type: Ready, status: "False", message: Guest is not running}]}
   expect: [{operation: Starting, class: Working, message: Guest is not running, nodes: null}]
-- name: a failure explains more than readiness does
+- name: the message comes from the failure, not from the Ready condition
   patch:
     status:
       printableStatus: Starting
       conditions:
       - {type: Ready, status: "False", message: No instance}
       - {type: Failure, status: "True", message: Quota exceeded}
-  expect: [{operation: Starting, message: Quota exceeded}]
+  expect: [{operation: Starting, class: Failing, message: Quota exceeded}]
 - name: a VM waits for a disk to be uploaded
   patch:
     spec: {dataVolumeTemplates: [{spec: {source: {blank: {}}}}, {spec: {source: {upload: {}}}}]}
@@ -81,6 +81,43 @@ cases:
   patch: {status: {printableStatus: Terminating}}
   expect: [Terminating]
 
+- name: a migration blocks the nodes of both launcher pods
+  patch: {status: {printableStatus: Migrating}}
+  pods: [{node: n1, owner: VirtualMachineInstance/web}, {node: n2, owner: VirtualMachineInstance/web, state: ContainerCreating}, {node: n3, owner: VirtualMachineInstance/other}]
+  expect: [{operation: Migrating, nodes: [n1, n2]}]
+- name: provisioning is failing if a quota refuses a disk
+  patch:
+    status:
+      printableStatus: Provisioning
+      conditions: [{type: Failure, status: "True", reason: FailedCreate, message: No storage is left in the quota}]
+  expect: [{operation: Provisioning, class: Failing, message: No storage is left in the quota}]
+- name: a disk that nothing provisions blocks no node
+  patch: {spec: {runStrategy: Always}, status: {printableStatus: Provisioning}}
+  pods: [{node: n3, owner: VirtualMachineInstance/other}]
+  expect: [{operation: Provisioning, class: Working, nodes: []}]
+- name: a VM whose volumes must be recovered by hand is not about to start
+  patch:
+    spec: {runStrategy: Always}
+    status:
+      printableStatus: Stopped
+      conditions:
+      - {type: Ready, status: "False", message: No instance}
+      - {type: ManualRecoveryRequired, status: "True", reason: The volumes were half copied}
+  expect: [{operation: Starting, class: Failing, message: The volumes were half copied}]
+- name: a VM whose instance has its pod refused is stuck too
+  patch:
+    status:
+      printableStatus: Starting
+      conditions: [{type: Synchronized, status: "False", reason: FailedCreate, message: The pod exceeds a quota}]
+  expect: [{operation: Starting, class: Failing, message: The pod exceeds a quota}]
+- name: waiting for the claim that stores firmware state is not a fault
+  patch:
+    status: {printableStatus: Starting, conditions: [{type: Synchronized, status: "False", reason: BackendStorageNotReady}]}
+  expect: [{operation: Starting, class: Working}]
+- name: a fault on a running VM is not a failed start
+  patch: {status: {printableStatus: Running, conditions: [{type: Failure, status: "True", reason: HotPlugVolumeError}]}}
+  expect: []
+
 timelines:
 - name: a VM is provisioned and started
   steps:
@@ -118,7 +155,7 @@ timelines:
   - patch: {status: {printableStatus: Running}}
     active: []
     completed: [{operation: Starting, outcome: Succeeded}]
-- name: a migration ends with no verdict, because the VM does not give one
+- name: a migration ends with no outcome, because the VM does not give one
   steps:
   - patch: {status: {printableStatus: Migrating}}
     active: [Migrating]

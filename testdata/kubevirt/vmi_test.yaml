@@ -41,7 +41,7 @@ cases:
   patch: {status: {phase: Scheduling, conditions: [{type: PodScheduled, status: "False", reason: SchedulerError}]}}
   enable: [Starting]
   expect: [{operation: Scheduling, class: Working}, {operation: Starting, class: Working}]
-- name: a reason left on a scheduled pod means nothing
+- name: a reason left on a scheduled pod is ignored
   patch: {status: {phase: Scheduling, conditions: [{type: PodScheduled, status: "True", reason: Unschedulable}]}}
   expect: [{operation: Scheduling, class: Working}]
 - name: a failed instance no longer waits for a node
@@ -114,8 +114,13 @@ cases:
       phase: Failed
       evacuationNodeName: n1
       migrationState: {migrationUid: m1, sourceNode: n1, targetNode: n2}
-      volumeStatus: [{name: data, hotplugVolume: {}, phase: Detaching}]
+      changedBlockTracking: {state: Enabled, backupStatus: {backupName: weekly}}
+      volumeStatus:
+      - {name: data, hotplugVolume: {}, phase: Detaching}
+      - {name: logs, hotplugVolume: {}, phase: Pending, reason: FailedPvcNotFound}
+      - {name: core, hotplugVolume: {}, phase: MemoryDumpInProgress}
       conditions:
+      - {type: LiveMigratable, status: "False"}
       - {type: Provisioning, status: "True"}
       - {type: HotVCPUChange, status: "True"}
       - {type: HotMemoryChange, status: "True"}
@@ -129,12 +134,84 @@ cases:
   patch: {status: {phase: Scheduling, conditions: [{type: Synchronized, status: "False", reason: ErrImagePull}]}}
   enable: [Starting]
   expect: [{operation: Scheduling, class: Failing}, {operation: Starting, class: Failing}]
-- name: it stays stuck between pulls
+- name: an instance stays stuck between image pulls
   patch: {status: {phase: Scheduling, conditions: [{type: Synchronized, status: "False", reason: ImagePullBackOff}]}}
   expect: [{operation: Scheduling, class: Failing}]
 - name: a failed instance is no longer stuck starting
   patch: {status: {phase: Failed, conditions: [{type: Synchronized, status: "False", reason: ErrImagePull}]}}
   enable: [Starting]
+  expect: []
+
+- name: a migration with no target yet blocks its source, even while pods are unknown
+  patch: &untargeted {status: {migrationState: {migrationUid: a}}}
+  expect: [{operation: LiveMigrating, nodes: null, partialNodes: [n1]}]
+- name: a migration that names only its target may come from any node
+  patch: {status: {nodeName: null, migrationState: {targetNode: n2}}}
+  expect: [{operation: LiveMigrating, nodes: null, partialNodes: [n2]}]
+- name: the pods show the target before the instance does
+  patch: *untargeted
+  pods: [{node: n1, owner: VirtualMachineInstance/web}, {node: n2, owner: VirtualMachineInstance/web, state: ContainerCreating}, {node: n3, owner: VirtualMachineInstance/other}]
+  expect: [{operation: LiveMigrating, nodes: [n1, n2]}]
+- name: an instance whose pod is refused is stuck
+  patch:
+    status:
+      phase: Pending
+      nodeName: null
+      conditions: [{type: Synchronized, status: "False", reason: FailedCreate, message: The pod exceeds a quota}]
+  expect: [{operation: Pending, class: Failing, message: The pod exceeds a quota}]
+- name: an instance whose guest cannot be defined is stuck
+  patch:
+    status:
+      phase: Scheduled
+      conditions: [{type: Synchronized, status: "False", reason: Synchronizing with the Domain failed., message: No such disk}]
+  expect: [{operation: Scheduled, class: Failing, message: No such disk}]
+- name: waiting for the claim that stores firmware state is not a fault
+  patch: {status: {phase: Pending, conditions: [{type: Synchronized, status: "False", reason: BackendStorageNotReady}]}}
+  expect: [{operation: Pending, class: Working}]
+- name: a disk that was added again while it detached is stuck
+  patch:
+    spec: {volumes: [{name: root}, {name: data}]}
+    status: {volumeStatus: [{name: data, hotplugVolume: {}, phase: Detaching}]}
+  expect: [{operation: DiskHotplug, class: Failing, message: "data is stuck: Detaching"}]
+- name: a backup's volume that was added again after it was unmounted is stuck
+  patch:
+    spec: {utilityVolumes: [{name: target, claimName: backups}]}
+    status: {volumeStatus: [{name: target, hotplugVolume: {}, phase: UnMountedFromPod}]}
+  expect: [{operation: DiskHotplug, class: Failing}]
+- name: a disk whose claim does not exist is stuck
+  patch:
+    status: {volumeStatus: [{name: data, hotplugVolume: {}, phase: Pending, reason: FailedPvcNotFound, message: No such claim}]}
+  expect: [{operation: DiskHotplug, class: Failing, message: "data is stuck: No such claim"}]
+- name: a stuck disk does not hide one that is attaching
+  patch:
+    spec: {volumes: [{name: logs}, {name: data}]}
+    status:
+      volumeStatus: [{name: logs, hotplugVolume: {}, phase: Bound}, {name: data, hotplugVolume: {}, phase: Detaching}]
+  expect: [{operation: DiskHotplug, class: Working, nodes: [n1]}]
+- name: more CPU and memory wait while the instance cannot migrate
+  patch:
+    status:
+      conditions: &unmovable
+      - {type: LiveMigratable, status: "False"}
+      - {type: HotVCPUChange, status: "True"}
+      - {type: HotMemoryChange, status: "True"}
+  enable: [MemoryHotPlug]
+  expect:
+  - {operation: VCPUChange, class: Waiting}
+  - {operation: MemoryChange, class: Waiting}
+  - {operation: MemoryHotPlug, class: Waiting}
+- name: CPU and memory changes are work if the instance migrates anyway
+  patch: {status: {conditions: *unmovable, migrationState: {sourceNode: n1, targetNode: n2}}}
+  expect: [LiveMigrating, {operation: VCPUChange, class: Working}, {operation: MemoryChange, class: Working}]
+- name: an instance that cannot migrate is otherwise idle
+  patch: {status: {conditions: [{type: LiveMigratable, status: "False"}]}}
+  enable: [MemoryHotPlug]
+  expect: []
+- name: tracking changed blocks is no backup
+  patch: {status: {changedBlockTracking: {state: Enabled}}}
+  expect: []
+- name: a backup with an end time is over
+  patch: {status: {changedBlockTracking: {state: Enabled, backupStatus: {endTimestamp: "2026-01-01T00:09:00Z"}}}}
   expect: []
 
 timelines:
@@ -159,7 +236,7 @@ timelines:
   - patch: {status: {phase: Failed}}
     active: []
     completed: [{operation: Scheduled, outcome: Failed}, {operation: Starting, outcome: Failed}]
-- name: a migration succeeds, and its end time comes before its verdict
+- name: a migration succeeds, and its end time comes before its outcome
   steps:
   - patch: {status: {migrationState: {migrationUid: m1, sourceNode: n1, targetNode: n2}}}
     active: [LiveMigrating]
@@ -227,14 +304,14 @@ timelines:
   - patch: {status: {conditions: []}}
     active: []
     completed: [{operation: MemoryChange, outcome: Failed}]
-- name: a memory change has no verdict when the instance vanishes
+- name: a memory change has no outcome when the instance vanishes
   steps:
   - patch: {status: {memory: {guestRequested: 4Gi}, conditions: [{type: HotMemoryChange, status: "True"}]}}
     active: [MemoryChange]
   - delete: true
     active: []
     completed: [{operation: MemoryChange, outcome: SubjectDeleted}]
-- name: a memory change has no verdict when the instance does not report its memory
+- name: a memory change has no outcome when the instance does not report its memory
   steps:
   - patch: {status: {conditions: [{type: HotMemoryChange, status: "True"}]}}
     active: [MemoryChange]
@@ -261,3 +338,35 @@ timelines:
   - patch: {status: {volumeStatus: []}}
     active: []
     completed: [{operation: DiskHotplug, outcome: Succeeded}]
+- name: memory is dumped to a claim
+  steps:
+  - patch: {status: {volumeStatus: [{name: core, hotplugVolume: {}, phase: MountedToPod}]}}
+    active: [DiskHotplug]
+  - patch:
+      status:
+        volumeStatus:
+        - {name: core, hotplugVolume: {}, phase: MemoryDumpInProgress, memoryDumpVolume: {startTimestamp: "2026-01-01T00:00:00Z"}}
+    active: [{operation: MemoryDump, class: Working, nodes: [n1], started: "2026-01-01T00:00:00Z"}]
+    completed: [{operation: DiskHotplug, outcome: Succeeded}]
+  - patch: {status: {volumeStatus: [{name: core, hotplugVolume: {}, phase: MemoryDumpCompleted}]}}
+    active: []
+    completed: [{operation: MemoryDump, outcome: Succeeded}]
+- name: a memory dump fails
+  steps:
+  - patch: {status: {volumeStatus: [{name: core, hotplugVolume: {}, phase: MemoryDumpInProgress}]}}
+    active: [MemoryDump]
+  - patch: {status: {volumeStatus: [{name: core, hotplugVolume: {}, phase: MemoryDumpFailed}]}}
+    active: []
+    completed: [{operation: MemoryDump, outcome: Failed}]
+- name: one backup succeeds in the launcher, and the next is aborted
+  steps:
+  - patch: {status: {changedBlockTracking: {state: Enabled, backupStatus: {backupName: weekly}}}}
+    active: [{operation: BackingUp, class: Working, nodes: [n1], message: Taking backup weekly}]
+  - patch: {status: {changedBlockTracking: {backupStatus: {completed: true}}}}
+    active: []
+    completed: [{operation: BackingUp, outcome: Succeeded}]
+  - patch: {status: {changedBlockTracking: {backupStatus: {backupName: daily, completed: null}}}}
+    active: [BackingUp]
+  - patch: {status: {changedBlockTracking: {backupStatus: {failed: true}}}}
+    active: []
+    completed: [{operation: BackingUp, outcome: Failed}]

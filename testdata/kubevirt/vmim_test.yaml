@@ -4,7 +4,7 @@ ruleSet: vmim-rules
 file: vmim.yaml
 
 cases:
-- name: a new migration is in flight, under its instance
+- name: a new migration is in flight, and its parent is its instance
   expect:
   - operation: Pending
     class: Working
@@ -25,13 +25,13 @@ cases:
 - name: a migration waits for the other cluster
   patch: {status: {phase: Pending, conditions: [{type: decentralizedMigrationBlocked, status: "True"}]}}
   expect: [{operation: Pending, class: Waiting}]
-- name: a block that was lifted holds nothing
+- name: a blocking condition that is False does not make a migration wait
   patch: {status: {phase: Pending, conditions: [{type: migrationBlockedByBackup, status: "False"}]}}
   expect: [{operation: Pending, class: Working}]
-- name: a condition of another kind holds nothing
+- name: an unrelated condition does not make a migration wait
   patch: {status: {phase: Pending, conditions: [{type: Other, status: "True"}]}}
   expect: [{operation: Pending, class: Working}]
-- name: a block left behind does not hide the transfer
+- name: a stale blocking condition does not hide the transfer
   patch: {status: {phase: Running, conditions: [{type: migrationBlockedByBackup, status: "True"}]}}
   expect: [{operation: Running, class: Working}]
 - name: a drain is named as the cause
@@ -63,6 +63,11 @@ cases:
 - name: deleting a finished migration aborts nothing
   patch: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}, status: {phase: Succeeded}}
   expect: []
+
+- name: the pods show the source and the target before the migration does
+  patch: {status: {phase: Scheduling}}
+  pods: [{node: n1, owner: VirtualMachineInstance/web}, {node: n2, owner: VirtualMachineInstance/web, state: ContainerCreating}, {node: n3, owner: VirtualMachineInstance/other}]
+  expect: [{operation: Scheduling, nodes: [n1, n2]}]
 
 timelines:
 - name: a migration is in flight at every step
@@ -121,7 +126,7 @@ timelines:
   - patch: {status: {phase: Failed, migrationState: {abortStatus: Succeeded}}}
     active: []
     completed: [{operation: Aborting, outcome: Succeeded}]
-- name: a migration that vanishes has no verdict
+- name: a migration that vanishes has no outcome
   steps:
   - patch: {status: {phase: Scheduled}}
     active: [Scheduled]

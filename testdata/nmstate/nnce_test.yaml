@@ -48,7 +48,7 @@ timelines:
   - patch: {status: {conditions: [{type: Aborted, status: "True"}]}}
     active: []
     completed: [{operation: Pending, outcome: Failed}]
-- name: an enactment that vanishes has no verdict
+- name: an enactment that vanishes has no outcome
   steps:
   - patch: {status: {conditions: [{type: Progressing, status: "True"}]}}
     active: [Configuring]

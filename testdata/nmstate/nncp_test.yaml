@@ -20,7 +20,7 @@ cases:
       - {type: Progressing, status: Unknown}
       - {type: Degraded, status: Unknown}
   expect: [Configuring]
-- name: Progressing is enough, whatever the last verdict was
+- name: Progressing is enough, whatever the last result was
   patch:
     status:
       conditions:
@@ -34,6 +34,11 @@ cases:
 - name: a degraded policy is not configuring
   patch: {status: {conditions: [{type: Degraded, status: "True"}]}}
   expect: [ConfiguringDegraded]
+- name: a policy for one host blocks only that node, however long it is stuck
+  patch:
+    spec: {nodeSelector: {kubernetes.io/hostname: n1}}
+    status: {conditions: [{type: Progressing, status: "True", lastTransitionTime: "2025-12-01T00:00:00Z"}]}
+  expect: [{operation: Configuring, nodes: [n1], started: "2025-12-01T00:00:00Z"}]
 
 timelines:
 - name: a policy is applied

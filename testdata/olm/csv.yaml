@@ -3,5 +3,9 @@ kind: ClusterServiceVersion
 metadata: {name: widgets.v1.0.0, namespace: operators}
 spec:
   displayName: Widgets
-  install: {strategy: deployment}
+  install:
+    strategy: deployment
+    spec:
+      deployments:
+      - {name: widgets, spec: {selector: {matchLabels: {app: widgets}}, template: {}}}
 status: {phase: Succeeded, reason: InstallSucceeded}

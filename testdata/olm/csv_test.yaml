@@ -28,6 +28,14 @@ cases:
 - name: reinstalling an API service is work
   patch: {status: {phase: Pending, reason: APIServiceResourcesNeedReinstall}}
   expect: [{operation: Pending, class: Working}]
+- name: an install blocks the node of the operator's pod
+  patch: {status: {phase: Installing, reason: InstallWaiting}}
+  pods: &pods [{node: n1, state: NotReady, labels: {app: widgets}}, {node: n2, labels: {app: gadgets}}]
+  expect: [{operation: Installing, nodes: [n1]}]
+- name: an old version whose successor never succeeds blocks no node
+  patch: {status: {phase: Replacing, reason: BeingReplaced}}
+  pods: *pods
+  expect: [{operation: Replacing, nodes: []}]
 timelines:
 - name: an install is work from the first check to the ready operator
   steps:

@@ -15,7 +15,11 @@ cases:
 - name: a plan whose bundle is still being unpacked has no steps and no progress
   patch: {status: {phase: Installing}}
   expect:
-  - {operation: Installing, progress: null}
+  - {operation: Installing, progress: null, nodes: []}
+- name: a plan in a namespace with no OperatorGroup is stuck on a fault
+  patch:
+    status: {phase: Installing, conditions: [{type: Installed, status: "False", reason: InstallCheckFailed, message: no operator group}]}
+  expect: [{operation: Installing, class: Failing, message: no operator group}]
 timelines:
 - name: a plan waits for approval, installs and completes
   steps:

@@ -23,6 +23,12 @@ cases:
   patch: {status: {conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}}
   expect:
   - {operation: Failing, class: Failing, message: no such package}
+- name: an unpacking that has failed is over, though its condition is left behind
+  patch: {status: {conditions: [{type: BundleUnpacking, status: "True"}, {type: BundleUnpackFailed, status: "True"}]}}
+  expect: [Failing]
+- name: a plan that never completes blocks no node
+  patch: {status: {conditions: [{type: InstallPlanPending, status: "True", reason: Installing}]}}
+  expect: [{operation: InstallPlanPending, class: Working, nodes: []}]
 timelines:
 - name: an upgrade is unpacked, approved and installed
   steps:

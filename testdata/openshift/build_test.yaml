@@ -10,6 +10,14 @@ cases:
 - name: a finished Build is kept and is idle
   patch: {status: {phase: Complete}}
   expect: []
+- name: a Build blocks its pod's node from the moment that the pod is bound
+  patch: {status: {phase: Pending}}
+  pods: [{node: n1, owner: Build/web-1, state: ContainerCreating}, {node: n2, owner: Build/web-2}]
+  expect: [{operation: Pending, class: Working, nodes: [n1]}]
+- name: a Build whose image cannot be pulled blocks no node
+  patch: {status: {phase: Pending}}
+  pods: [{node: n1, owner: Build/web-1, state: ImagePullBackOff}]
+  expect: [{operation: Pending, nodes: []}]
 timelines:
 - name: a Build is queued, runs and completes
   steps:
@@ -44,3 +52,10 @@ timelines:
   - patch: {status: {phase: Error}}
     active: []
     completed: [{operation: Running, outcome: Failed}]
+- name: a Build that is deleted while it runs has no outcome
+  steps:
+  - patch: {status: {phase: Running}}
+    active: [Running]
+  - delete: true
+    active: []
+    completed: [{operation: Running, outcome: SubjectDeleted}]

@@ -40,10 +40,16 @@ cases:
 - name: a cluster that is neither available nor progressing is failing
   patch: {status: {conditions: [{type: Available, status: "False"}]}}
   expect: [Failing]
-- name: a bar on minor updates is a lasting state
+- name: Upgradeable=False is a lasting state
   patch: {status: {conditions: [{type: Upgradeable, status: "False", message: an API is in use}]}}
   expect:
   - {operation: NotUpgradeable, class: Steady, message: an API is in use}
+- name: a release that is being fetched is the start of an update
+  patch: {status: {conditions: [{type: ReleaseAccepted, status: Unknown, reason: RetrievePayload, message: Retrieving 4.18.2}]}}
+  expect: [{operation: Preparing, class: Working, clusterWide: true, drains: true, message: Retrieving 4.18.2}]
+- name: a release that was refused never starts
+  patch: {status: {conditions: [{type: ReleaseAccepted, status: "False", reason: PreconditionChecks}]}}
+  expect: []
 timelines:
 - name: an update meets a fault, goes on and completes
   steps:

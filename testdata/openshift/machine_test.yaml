@@ -5,7 +5,7 @@ file: machine.yaml
 cases:
 - name: a running Machine is idle
   expect: []
-- name: a hook on a running Machine holds nothing up
+- name: a hook on a running Machine is not an operation
   patch: {status: {conditions: [{type: Drainable, status: "False", reason: HookPresent}]}}
   expect: []
 - name: the phase alone says that a Machine is being deleted

@@ -11,11 +11,17 @@ cases:
 - name: scaling up from zero has no ready count
   patch: {spec: {replicas: null}, status: null}
   expect:
-  - {operation: ScalingUp, class: Working, progress: 0, message: 0 of 1 machines have a ready node}
+  - {operation: ScalingUp, class: Working, progress: 0, message: 0 of 1 machines have a ready node, nodes: []}
 - name: a rebooting node is not work
   patch: {status: {readyReplicas: 1}}
   expect:
   - {operation: ScalingUp, class: Waiting, clusterWide: false}
+- name: a MachineSet that cannot make its Machines is stuck on a fault
+  patch: {spec: {replicas: 3}, status: {errorReason: InvalidConfiguration, errorMessage: the template is invalid}}
+  expect: [{operation: ScalingUp, class: Failing, message: the template is invalid}]
+- name: an old error on a full MachineSet is ignored
+  patch: {status: {errorReason: InvalidConfiguration}}
+  expect: []
 timelines:
 - name: a scale-up creates its Machines and waits for their nodes
   steps:

@@ -12,7 +12,7 @@ timelines:
   - file: storageversionmigration.yaml
     active: [{operation: Migrating, class: Waiting}]
   - patch: {status: {conditions: [{type: Running, status: "True"}]}}
-    active: [{operation: Migrating, class: Working, message: Rewriting flowschemas}]
+    active: [{operation: Migrating, class: Working, message: Rewriting flowschemas, nodes: []}]
   - patch: {status: {conditions: [{type: Succeeded, status: "True"}]}}
     active: []
     completed: [{operation: Migrating, outcome: Succeeded}]

@@ -64,3 +64,20 @@ spec:
                   startedAt: {type: string, format: date-time}
                   finishedAt: {type: string, format: date-time}
                   operation: {type: object}
+                  syncResult:
+                    type: object
+                    required: [revision]
+                    properties:
+                      revision: {type: string}
+                      resources:
+                        type: array
+                        items:
+                          type: object
+                          required: [group, kind, name, namespace, version]
+                          properties:
+                            group: {type: string}
+                            version: {type: string}
+                            kind: {type: string}
+                            name: {type: string}
+                            namespace: {type: string}
+                            hookType: {type: string}

@@ -21,7 +21,13 @@ spec:
             type: object
             properties:
               replicas: {type: integer, format: int32}
+              minReadySeconds: {type: integer, format: int32}
               paused: {type: boolean}
+              restartAt: {type: string, format: date-time}
+              selector:
+                type: object
+                properties:
+                  matchLabels: {type: object, additionalProperties: {type: string}}
               strategy:
                 type: object
                 properties:
@@ -62,12 +68,19 @@ spec:
               message: {type: string}
               replicas: {type: integer, format: int32}
               updatedReplicas: {type: integer, format: int32}
+              readyReplicas: {type: integer, format: int32}
               availableReplicas: {type: integer, format: int32}
               observedGeneration: {type: string}
               workloadObservedGeneration: {type: string}
               currentStepIndex: {type: integer, format: int32}
               stableRS: {type: string}
               currentPodHash: {type: string}
+              restartedAt: {type: string, format: date-time}
+              controllerPause: {type: boolean}
+              blueGreen:
+                type: object
+                properties:
+                  activeSelector: {type: string}
               pauseConditions:
                 type: array
                 items:

@@ -28,6 +28,25 @@ spec:
                     required: [url]
                     properties:
                       url: {type: string}
+                  pvc:
+                    type: object
+                    required: [name, namespace]
+                    properties:
+                      name: {type: string}
+                      namespace: {type: string}
+                  snapshot:
+                    type: object
+                    required: [name, namespace]
+                    properties:
+                      name: {type: string}
+                      namespace: {type: string}
+              sourceRef:
+                type: object
+                required: [kind, name]
+                properties:
+                  kind: {type: string}
+                  name: {type: string}
+                  namespace: {type: string}
           status:
             type: object
             properties:

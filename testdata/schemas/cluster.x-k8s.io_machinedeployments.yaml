@@ -23,6 +23,14 @@ spec:
             properties:
               replicas: {type: integer, format: int32}
               paused: {type: boolean}
+              rollout:
+                type: object
+                properties:
+                  strategy:
+                    type: object
+                    required: [type]
+                    properties:
+                      type: {type: string, enum: [RollingUpdate, OnDelete]}
               clusterName: {type: string}
               selector: {type: object}
               template:

@@ -31,7 +31,10 @@ spec:
                 type: object
                 required: [destination, source]
                 properties:
-                  destination: {type: object}
+                  destination:
+                    type: object
+                    properties:
+                      namespace: {type: string}
                   source: {type: object}
               targetNamespace: {type: string}
               vms: {type: array, items: {type: object}}

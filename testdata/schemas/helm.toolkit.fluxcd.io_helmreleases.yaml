@@ -22,6 +22,15 @@ spec:
             properties:
               suspend: {type: boolean}
               interval: {type: string}
+              targetNamespace: {type: string}
+              kubeConfig:
+                type: object
+                properties:
+                  secretRef:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: {type: string}
           status:
             type: object
             properties:

@@ -37,6 +37,21 @@ spec:
                     properties:
                       guest: {x-kubernetes-int-or-string: true}
                   devices: {type: object}
+              volumes:
+                type: array
+                items:
+                  type: object
+                  required: [name]
+                  properties:
+                    name: {type: string}
+              utilityVolumes:
+                type: array
+                items:
+                  type: object
+                  required: [claimName, name]
+                  properties:
+                    name: {type: string}
+                    claimName: {type: string}
           status:
             type: object
             properties:
@@ -52,6 +67,20 @@ spec:
                 type: object
                 properties:
                   guestRequested: {x-kubernetes-int-or-string: true}
+              changedBlockTracking:
+                type: object
+                nullable: true
+                required: [state]
+                properties:
+                  state: {type: string}
+                  backupStatus:
+                    type: object
+                    properties:
+                      backupName: {type: string}
+                      startTimestamp: {type: string, format: date-time}
+                      endTimestamp: {type: string, format: date-time}
+                      completed: {type: boolean}
+                      failed: {type: boolean}
               migrationState:
                 type: object
                 properties:
@@ -78,6 +107,11 @@ spec:
                       type: object
                       properties:
                         attachPodName: {type: string}
+                    memoryDumpVolume:
+                      type: object
+                      properties:
+                        startTimestamp: {type: string, format: date-time}
+                    reason: {type: string}
                     target: {type: string}
               conditions:
                 type: array

@@ -25,3 +25,5 @@ spec:
             properties:
               replicas: {type: integer, format: int32}
               readyReplicas: {type: integer, format: int32}
+              errorReason: {type: string}
+              errorMessage: {type: string}

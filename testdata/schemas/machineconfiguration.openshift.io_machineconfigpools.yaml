@@ -21,6 +21,7 @@ spec:
             type: object
             properties:
               paused: {type: boolean}
+              maxUnavailable: {x-kubernetes-int-or-string: true}
               configuration:
                 type: object
                 properties:
@@ -44,3 +45,5 @@ spec:
                   name: {type: string}
               machineCount: {type: integer, format: int32}
               updatedMachineCount: {type: integer, format: int32}
+              degradedMachineCount: {type: integer, format: int32}
+              unavailableMachineCount: {type: integer, format: int32}

@@ -28,6 +28,26 @@ spec:
                 required: [strategy]
                 properties:
                   strategy: {type: string}
+                  spec:
+                    type: object
+                    required: [deployments]
+                    properties:
+                      deployments:
+                        type: array
+                        items:
+                          type: object
+                          required: [name, spec]
+                          properties:
+                            name: {type: string}
+                            spec:
+                              type: object
+                              required: [selector, template]
+                              properties:
+                                template: {type: object}
+                                selector:
+                                  type: object
+                                  properties:
+                                    matchLabels: {type: object, additionalProperties: {type: string}}
           status:
             type: object
             properties:

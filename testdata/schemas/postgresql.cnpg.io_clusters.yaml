@@ -40,5 +40,8 @@ spec:
               phase: {type: string}
               phaseReason: {type: string}
               readyInstances: {type: integer}
+              instancesStatus:
+                type: object
+                additionalProperties: {type: array, items: {type: string}}
               currentPrimary: {type: string}
               targetPrimary: {type: string}

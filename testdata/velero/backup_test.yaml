@@ -21,6 +21,19 @@ cases:
 - name: deleting a backup is work
   patch: {status: {phase: Deleting}}
   expect: [{operation: Deleting, class: Working}]
+- name: a backup blocks the server's node, however Velero was installed
+  patch: {status: {phase: InProgress}}
+  pods:
+  - {node: n1, labels: {component: velero, deploy: velero}}
+  - {node: n2, labels: {name: velero}}
+  - {node: n3, labels: {app.kubernetes.io/name: velero}}
+  - {node: n4, labels: {app.kubernetes.io/name: velero, name: node-agent}}
+  - {node: n5, labels: {component: velero, name: node-agent}}
+  expect: [{operation: InProgress, nodes: [n1, n2, n3]}]
+- name: a backup that a failed deletion has left behind blocks no node
+  patch: {status: {phase: Deleting}}
+  pods: [{node: n1, labels: {deploy: velero}}]
+  expect: [{operation: Deleting, nodes: []}]
 
 timelines:
 - name: a backup is work at every stage
@@ -67,7 +80,7 @@ timelines:
   - patch: {status: {phase: FailedValidation}}
     active: []
     completed: [{operation: Queued, outcome: Failed}]
-- name: a backup that vanishes has no verdict
+- name: a backup that vanishes has no outcome
   steps:
   - patch: {status: {phase: InProgress}}
     active: [InProgress]

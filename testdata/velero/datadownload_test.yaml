@@ -9,6 +9,14 @@ cases:
   - operation: Queued
     class: Waiting
     labels: {ifo.kubevirt.io/correlation-group: data-protection, ifo.kubevirt.io/correlation-role: child}
+- name: the worker pod blocks its node before the status names it
+  patch: {status: {phase: Accepted}}
+  pods: [{node: n2, owner: DataDownload/nightly-data, state: ContainerCreating}, {node: n3, owner: DataDownload/other}]
+  expect: [{operation: InProgress, nodes: [n2]}]
+- name: a worker pod that cannot be scheduled blocks no node
+  patch: {status: {phase: Accepted}}
+  pods: [{name: nightly-data, owner: DataDownload/nightly-data, state: Unschedulable}]
+  expect: [{operation: InProgress, nodes: []}]
 
 timelines:
 - name: a download is one operation from acceptance to its end
@@ -51,7 +59,7 @@ timelines:
   - patch: {status: {phase: Canceled}}
     active: []
     completed: [{operation: Queued, outcome: Failed}]
-- name: a download that vanishes has no verdict
+- name: a download that vanishes has no outcome
   steps:
   - patch: {status: {phase: InProgress}}
     active: [InProgress]

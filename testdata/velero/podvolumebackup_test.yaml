@@ -4,10 +4,16 @@ ruleSet: velero-podvolumebackup-rules
 file: podvolumebackup.yaml
 
 cases:
-- name: a copy with no status is queued
+- name: a queued copy whose pod is gone blocks no node
+  patch: {status: {phase: New}}
+  pods: []
+  expect: [{operation: Queued, nodes: []}]
+- name: a copy with no status is queued, and blocks the node of its pod
+  pods: [{name: db-0, namespace: default, node: n1}]
   expect:
   - operation: Queued
-    class: Waiting
+    class: Working
+    nodes: [n1]
     labels: {ifo.kubevirt.io/correlation-group: data-protection, ifo.kubevirt.io/correlation-role: child}
 
 timelines:
@@ -51,7 +57,7 @@ timelines:
   - patch: {status: {phase: Canceled}}
     active: []
     completed: [{operation: Queued, outcome: Failed}]
-- name: a copy that vanishes has no verdict
+- name: a copy that vanishes has no outcome
   steps:
   - patch: {status: {phase: InProgress}}
     active: [InProgress]

@@ -4,11 +4,24 @@ ruleSet: velero-podvolumerestore-rules
 file: podvolumerestore.yaml
 
 cases:
-- name: a copy with no status is queued
+- name: a queued copy whose pod is gone blocks no node
+  patch: {status: {phase: New}}
+  pods: []
+  expect: [{operation: Queued, nodes: []}]
+- name: a copy with no status is queued, and blocks the node of its pod
+  pods: [{name: db-0, namespace: default, node: n1, state: NotReady}]
   expect:
   - operation: Queued
-    class: Waiting
+    class: Working
+    nodes: [n1]
     labels: {ifo.kubevirt.io/correlation-group: data-protection, ifo.kubevirt.io/correlation-role: child}
+- name: a queued copy blocks no node once a Ready pod has replaced the one that was waiting for it
+  pods: [{name: db-0, namespace: default, node: n1}]
+  expect: [{operation: Queued, nodes: []}]
+- name: a copy that names no node blocks the node of the pod that it restores
+  patch: {status: {phase: InProgress}}
+  pods: [{name: db-0, namespace: default, node: n2}, {name: db-0, node: n3}]
+  expect: [{operation: InProgress, nodes: [n2]}]
 
 timelines:
 - name: a copy is one operation from acceptance to its end
@@ -51,7 +64,7 @@ timelines:
   - patch: {status: {phase: Canceled}}
     active: []
     completed: [{operation: Queued, outcome: Failed}]
-- name: a copy that vanishes has no verdict
+- name: a copy that vanishes has no outcome
   steps:
   - patch: {status: {phase: InProgress}}
     active: [InProgress]

@@ -12,6 +12,15 @@ cases:
 - name: there is no progress until the items are counted
   patch: {status: {phase: InProgress, startTimestamp: "2026-01-01T00:00:00Z"}}
   expect: [{operation: InProgress, class: Working, progress: null, nodes: null, started: "2026-01-01T00:00:00Z"}]
+- name: a restore blocks the server's node, however Velero was installed
+  patch: {status: {phase: InProgress}}
+  pods:
+  - {node: n1, labels: {component: velero, deploy: velero}}
+  - {node: n2, labels: {name: velero}}
+  - {node: n3, labels: {app.kubernetes.io/name: velero}}
+  - {node: n4, labels: {app.kubernetes.io/name: velero, name: node-agent}}
+  - {node: n5, labels: {component: velero, name: node-agent}}
+  expect: [{operation: InProgress, nodes: [n1, n2, n3]}]
 
 timelines:
 - name: a restore is work at every stage
@@ -61,7 +70,7 @@ timelines:
   - patch: {status: {phase: FailedValidation}}
     active: []
     completed: [{operation: Queued, outcome: Failed}]
-- name: a restore that vanishes has no verdict
+- name: a restore that vanishes has no outcome
   steps:
   - patch: {status: {phase: InProgress}}
     active: [InProgress]

@@ -27,6 +27,18 @@ cases:
 - name: the KubeVirt provider shows termination only in the state
   patch: {status: {phase: Succeeded, state: Terminating}}
   expect: [Terminating]
+- name: a machine blocks the node of its launcher
+  pods: [{node: n1, labels: {vitistack.io/source-machine: worker-1}}, {node: n2, labels: {vitistack.io/source-machine: worker-2}}]
+  expect: [{operation: Pending, nodes: [n1]}]
+- name: a machine in another cluster blocks none
+  pods: []
+  expect: [{operation: Pending, nodes: []}]
+- name: a machine that is being scheduled is still pending
+  patch: {status: {phase: Scheduling}}
+  expect: [{operation: Pending, class: Working}]
+- name: a machine that has been scheduled is still pending
+  patch: {status: {phase: Scheduled}}
+  expect: [Pending]
 
 timelines:
 - name: a machine is created

@@ -2,6 +2,48 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: ifo-ruleset-cnpg-backup-rules
+  labels:
+    ifo.kubevirt.io/pack: cloudnative-pg
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
+rules:
+- verbs:
+  - get
+  - list
+  - watch
+  apiGroups:
+  - postgresql.cnpg.io
+  resources:
+  - backups
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ifo-ruleset-cnpg-backup-rules
+  labels:
+    ifo.kubevirt.io/pack: cloudnative-pg
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
+subjects:
+- kind: ServiceAccount
+  name: ifo-manager
+  namespace: ifo-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ifo-ruleset-cnpg-backup-rules
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: ifo-ruleset-cnpg-cluster-rules
   labels:
     ifo.kubevirt.io/pack: cloudnative-pg
@@ -16,6 +58,13 @@ rules:
   - postgresql.cnpg.io
   resources:
   - clusters
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -2,6 +2,41 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: ifo-ruleset-volumeattachment-rules
+  labels:
+    ifo.kubevirt.io/pack: csi
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
+rules:
+- verbs:
+  - get
+  - list
+  - watch
+  apiGroups:
+  - storage.k8s.io
+  resources:
+  - volumeattachments
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ifo-ruleset-volumeattachment-rules
+  labels:
+    ifo.kubevirt.io/pack: csi
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
+subjects:
+- kind: ServiceAccount
+  name: ifo-manager
+  namespace: ifo-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ifo-ruleset-volumeattachment-rules
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: ifo-ruleset-volumesnapshot-rules
   labels:
     ifo.kubevirt.io/pack: csi
@@ -16,6 +51,13 @@ rules:
   - snapshot.storage.k8s.io
   resources:
   - volumesnapshots
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -16,6 +16,13 @@ rules:
   - virtualization.deckhouse.io
   resources:
   - virtualmachineoperations
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

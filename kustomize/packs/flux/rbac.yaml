@@ -16,6 +16,13 @@ rules:
   - helm.toolkit.fluxcd.io
   resources:
   - helmreleases
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

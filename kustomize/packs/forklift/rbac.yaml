@@ -16,6 +16,13 @@ rules:
   - forklift.konveyor.io
   resources:
   - migrations
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -51,6 +58,13 @@ rules:
   - forklift.konveyor.io
   resources:
   - plans
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -121,6 +121,13 @@ rules:
   - cdi.kubevirt.io
   resources:
   - datavolumes
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -296,6 +303,13 @@ rules:
   - clone.kubevirt.io
   resources:
   - virtualmachineclones
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -331,6 +345,13 @@ rules:
   - export.kubevirt.io
   resources:
   - virtualmachineexports
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -366,6 +387,13 @@ rules:
   - kubevirt.io
   resources:
   - virtualmachines
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -436,6 +464,13 @@ rules:
   - snapshot.kubevirt.io
   resources:
   - virtualmachinesnapshots
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -471,6 +506,13 @@ rules:
   - kubevirt.io
   resources:
   - virtualmachineinstances
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -506,6 +548,13 @@ rules:
   - kubevirt.io
   resources:
   - virtualmachineinstancemigrations
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

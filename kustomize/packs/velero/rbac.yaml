@@ -16,6 +16,13 @@ rules:
   - velero.io
   resources:
   - backups
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -51,6 +58,13 @@ rules:
   - velero.io
   resources:
   - datadownloads
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -86,6 +100,13 @@ rules:
   - velero.io
   resources:
   - datauploads
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -121,6 +142,13 @@ rules:
   - velero.io
   resources:
   - deletebackuprequests
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -156,6 +184,13 @@ rules:
   - velero.io
   resources:
   - podvolumebackups
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -191,6 +226,13 @@ rules:
   - velero.io
   resources:
   - podvolumerestores
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -226,6 +268,13 @@ rules:
   - velero.io
   resources:
   - restores
+- verbs:
+  - list
+  - watch
+  apiGroups:
+  - ""
+  resources:
+  - pods
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

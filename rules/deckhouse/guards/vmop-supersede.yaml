@@ -7,19 +7,20 @@ spec:
   requests:
     target: {group: virtualization.deckhouse.io, version: v1alpha2, resource: virtualmachineoperations}
     verbs: [create]
-  # One that has not begun is the older all the same. Terminating is left out: a finished one shows it when it is deleted.
+  # An operation that has not begun still counts as the older one. Terminating is left out, because a finished operation also
+  # has that phase while it is deleted.
   protects:
     ruleSet: vmop-rules
     kind: VirtualMachineOperation
     operations: [Pending, Starting, Stopping, Restarting, Migrating, Evicting, Restoring, Cloning, InProgress]
   variables:
-  # A record under the new object's own name is its own, or that of a namesake which has just been deleted.
+  # An IFO whose subject has the new object's name is ignored. It belongs to that object, or to a just-deleted one of the same name.
   - name: rival
     expression: >-
       params.spec.subject.?namespace.orValue('') == object.metadata.?namespace.orValue('') &&
       params.?status.?parent.?name.orValue('') == object.spec.virtualMachineName &&
       params.spec.subject.name != object.metadata.name
-  # The operation's name would not do, since it is Pending for every type.
+  # The type comes from a label, because the IFO's operation is Pending for every type until it begins.
   - name: older
     expression: params.metadata.?labels[?'deckhouse.ifo.kubevirt.io/type'].orValue('operation')
   - name: olderForced

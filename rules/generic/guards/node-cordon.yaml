@@ -1,4 +1,4 @@
-# An operation whose nodes are unknown is left to node-cordon-unplaced.
+# If some of an operation's nodes are unknown, this guard protects the known ones, and node-cordon-unplaced covers the rest.
 apiVersion: ifo.kubevirt.io/v1alpha1
 kind: Guard
 metadata:
@@ -12,15 +12,17 @@ spec:
   variables:
   - name: cordons
     expression: object.?spec.?unschedulable.orValue(false) && !oldObject.?spec.?unschedulable.orValue(false)
-  # These may cordon the node as their first step, under names that differ between installations.
-  - name: drains
-    expression: >-
-      params.spec.subject.kind + ' ' + params.spec.operation in ['NodeMaintenance Draining', 'Machine Deleting', 'Machine Updating']
+  # The operator sets the taint's value to `granted` when it grants a permit, and never revokes one.
+  - name: granted
+    expression: oldObject.?spec.?taints.orValue([]).exists(t, t.key == 'ifo.kubevirt.io/maintenance' && t.?value.orValue('') == 'granted')
+  # An operation that drains may itself be waiting for this cordon, whoever requests it.
+  - name: blocks
+    expression: '!params.?status.?drains.orValue(false) && !params.?status.?interruptible.orValue(false)'
   - name: involved
     expression: >-
       params.?status.?clusterWide.orValue(false) || variables.isSubject ||
-      object.metadata.name in params.?status.?nodes.orValue([])
-  expression: variables.cordons && variables.involved && !variables.drains
+      object.metadata.name in params.?status.?nodes.orValue([]) || object.metadata.name in params.?status.?partialNodes.orValue([])
+  expression: variables.cordons && variables.involved && variables.blocks && !variables.granted
   message: A node cannot be cordoned while a Working operation involves it
   exempt:
     users:

@@ -12,7 +12,7 @@ spec:
     operations: [Migrating, Snapshotting, Restoring]
   expression: variables.isSubject
   message: A VM cannot be deleted while it is migrating, being snapshotted or being restored
-  # virt-controller, where KubeVirt, the HyperConverged operator and OpenShift Virtualization each put it.
+  # virt-controller, in the namespaces that KubeVirt, the HyperConverged operator and OpenShift Virtualization install it in.
   exempt:
     users:
     - system:serviceaccount:kubevirt:kubevirt-controller

@@ -17,6 +17,12 @@ spec:
     resource: rollouts
   optional: true
   variables:
+  - name: wanted
+    expression: object.?spec.?replicas.orValue(1)
+  - name: available
+    expression: object.?status.?availableReplicas.orValue(0)
+  - name: keep
+    expression: 'variables.wanted / 2 + 1 + (object.?spec.?minReadySeconds.orValue(0) > 0 ? object.?status.?readyReplicas.orValue(variables.available) - variables.available : 0)'
   - name: updated
     expression: object.?status.?updatedReplicas.orValue(0)
   - name: oldPods
@@ -32,10 +38,7 @@ spec:
   - name: lagging
     expression: variables.observed.matches('^[0-9]{1,9}$') && int(variables.observed) < object.metadata.?generation.orValue(0) || variables.workload.hasValue() && has(object.status.workloadObservedGeneration) && variables.workload != object.?status.?workloadObservedGeneration
   - name: phase
-    expression: |-
-      variables.lagging && !variables.pausedByUser ? 'Progressing' : has(object.status.phase) ? object.status.phase : condition(object, 'InvalidSpec').status != '' || condition(object, 'Progressing').status == 'False' ? 'Degraded' : variables.pausedByUser || size(variables.pauses) > 0 ? 'Paused' : variables.oldPods || variables.updated < object.?spec.?replicas.orValue(1) ||
-        object.?status.?availableReplicas.orValue(0) < variables.updated ? 'Progressing'
-      : ''
+    expression: 'variables.lagging && !variables.pausedByUser ? ''Progressing'' : has(object.status.phase) ? object.status.phase : condition(object, ''InvalidSpec'').status != '''' || condition(object, ''Progressing'').status == ''False'' ? ''Degraded'' : variables.pausedByUser || size(variables.pauses) > 0 ? ''Paused'' : variables.oldPods || variables.updated < variables.wanted || variables.available < variables.updated ? ''Progressing'' : '''''
   - name: newRevision
     expression: variables.lagging || variables.oldPods || !has(object.status.stableRS) || object.?status.?stableRS != object.?status.?currentPodHash
   - name: steps
@@ -44,14 +47,39 @@ spec:
     expression: object.?status.?currentStepIndex.orValue(0)
   - name: timedPause
     expression: variables.phase == 'Paused' && !variables.pausedByUser && variables.steps[?variables.step].?pause.?duration.hasValue()
+  - name: promoted
+    expression: variables.phase == 'Paused' && !variables.pausedByUser && size(variables.pauses) == 0 && object.?status.?controllerPause.orValue(false)
+  - name: restarting
+    expression: has(object.spec.restartAt) && variables.phase != 'Degraded' && object.?spec.?restartAt.optMap(at, int(timestamp(at))) != object.?status.?restartedAt.optMap(at, int(timestamp(at)))
+  - name: selector
+    expression: |-
+      has(object.spec.selector) ? dyn(object.?spec.?selector) : dyn(object.?status.?currentPodHash.optMap(hash, {'matchExpressions': [
+        {'key': 'rollouts-pod-template-hash', 'operator': 'In', 'values': [hash, object.?status.?stableRS.orValue(hash)]}]}))
+  podsExpression: '{''selector'': variables.selector}'
   messageExpression: object.?status.?message
   rules:
   - operation: Rollout
-    expression: variables.phase == 'Progressing' && variables.newRevision || variables.timedPause
+    expression: variables.phase == 'Progressing' && variables.newRevision || variables.timedPause || variables.promoted
     class: Working
     stallAfter: 2h
     progressExpression: 'variables.lagging || size(variables.steps) == 0 ? optional.none() : optional.of(100 * variables.step / size(variables.steps))'
     outcomeExpression: 'variables.phase == ''Healthy'' ? ''Succeeded'' : variables.phase == ''Degraded'' ? ''Failed'' : '''''
+  - operation: Restarting
+    expression: variables.restarting
+    class: Working
+    drains: true
+    stallAfter: 1h
+    startedExpression: object.?spec.?restartAt
+    outcomeExpression: 'variables.phase == ''Degraded'' ? ''Failed'' : variables.restarting ? '''' : ''Succeeded'''
+  - operation: Unavailable
+    expression: variables.available > 0 && variables.available < variables.wanted
+    class: Working
+    podsExpression: |-
+      [{'keep': variables.keep, 'selector': has(object.status.blueGreen.activeSelector) ? dyn({'matchLabels': {'rollouts-pod-template-hash': object.?status.?blueGreen.?activeSelector}}) : variables.selector},
+       {'keep': variables.keep, 'owner': {'kind': 'Rollout', 'name': object.metadata.name}}]
+    stallAfter: 15m
+    messageExpression: string(variables.available) + ' of ' + string(variables.wanted) + ' pods are available'
+    outcomeExpression: 'variables.available >= variables.wanted ? ''Succeeded'' : '''''
   - operation: Paused
     expression: variables.phase == 'Paused'
     class: Waiting

@@ -29,6 +29,7 @@ spec:
     expression: object.?status.?operationState.?message.orValue('')
   - name: health
     expression: object.?status.?health.?status.orValue('')
+  nodesExpression: '[]'
   rules:
   - operation: Syncing
     expression: variables.running && variables.syncMessage.lowerAscii().startsWith('waiting for pruning confirmation')
@@ -36,10 +37,16 @@ spec:
     messageExpression: variables.syncMessage
     startedExpression: object.?status.?operationState.?startedAt
   - operation: Syncing
+    expression: 'variables.running && has(object.status.operationState.finishedAt) && variables.syncMessage.contains(''Retrying attempt #'')'
+    class: Failing
+    messageExpression: variables.syncMessage
+    startedExpression: object.?status.?operationState.?startedAt
+  - operation: Syncing
     expression: variables.syncing
     class: Working
     supersedes:
     - SyncFailed
+    podsExpression: 'object.?status.?operationState.?syncResult.?resources.orValue([]) .filter(r, variables.running && has(r.hookType) && r.?kind.orValue('''') == ''Pod'') .map(r, {''name'': r.?name, ''namespace'': r.?namespace})'
     stallAfter: 30m
     messageExpression: 'variables.running ? variables.syncMessage : ''A sync has been requested'''
     startedExpression: 'variables.running ? object.?status.?operationState.?startedAt : optional.none()'

@@ -23,8 +23,10 @@ spec:
     expression: variables.phase == 'Cluster in healthy state'
   - name: provisioning
     expression: variables.phase in ['Setting up primary', 'Creating a new replica']
+  - name: changingPrimary
+    expression: object.?status.?currentPrimary != object.?status.?targetPrimary
   - name: switchover
-    expression: variables.phase in ['Switchover in progress', 'Promoting to primary cluster']
+    expression: variables.phase in ['Switchover in progress', 'Promoting to primary cluster'] || variables.healthy && variables.changingPrimary
   - name: failover
     expression: variables.phase == 'Failing over'
   - name: upgrading
@@ -35,19 +37,30 @@ spec:
     expression: variables.phase == 'Waiting for the instances to become active'
   - name: waitingForUser
     expression: variables.phase in ['Waiting for user action', 'Cluster upgrade delayed']
+  - name: diskFull
+    expression: variables.phase == 'Not enough disk space'
+  - name: stoppedByDisk
+    expression: variables.diskFull && !(object.?status.?currentPrimary.orValue('') in object.?status.?instancesStatus[?'healthy'].orValue([]))
   - name: failing
-    expression: variables.phase.startsWith('Cluster cannot') || variables.phase.contains('unrecoverable') || variables.phase in ['Unable to create required cluster objects', 'Invalid cluster definition', 'Cluster has incomplete or invalid image catalog']
+    expression: variables.diskFull || variables.phase.startsWith('Cluster cannot') || variables.phase.contains('unrecoverable') || variables.phase in ['Unable to create required cluster objects', 'Invalid cluster definition', 'Cluster has incomplete or invalid image catalog']
   - name: instances
     expression: object.?spec.?instances.orValue(0)
+  - name: ready
+    expression: object.?status.?readyInstances.orValue(0)
+  - name: short
+    expression: variables.ready > 0 && variables.ready < variables.instances
+  - name: instancePods
+    expression: '{''matchLabels'': {''cnpg.io/cluster'': object.metadata.name, ''cnpg.io/podRole'': ''instance''}}'
   - name: outcome
     expression: 'variables.healthy ? ''Succeeded'' : variables.failing ? ''Failed'' : '''''
+  podsExpression: '[{''selector'': dyn(variables.instancePods)}, {''selector'': dyn({''matchExpressions'': [ {''key'': ''cnpg.io/cluster'', ''operator'': ''In'', ''values'': [object.metadata.name]}, {''key'': ''cnpg.io/jobRole'', ''operator'': ''Exists''}]})}]'
   messageExpression: object.?status.?phaseReason.orValue(variables.phase)
   rules:
   - operation: Provisioning
     expression: variables.provisioning
     class: Working
     stallAfter: 1h
-    progressExpression: 'variables.instances == 0 ? optional.none() : optional.of(100 * object.?status.?readyInstances.orValue(0) / variables.instances)'
+    progressExpression: 'variables.instances == 0 ? optional.none() : optional.of(100 * variables.ready / variables.instances)'
     outcomeExpression: variables.outcome
   - operation: Switchover
     expression: variables.switchover
@@ -70,12 +83,19 @@ spec:
     stallAfter: 30m
     outcomeExpression: variables.outcome
   - operation: WaitingForInstances
-    expression: variables.waitingForInstances && object.?status.?currentPrimary != object.?status.?targetPrimary
+    expression: variables.waitingForInstances && variables.changingPrimary
     class: Working
     stallAfter: 30m
   - operation: WaitingForInstances
     expression: variables.waitingForInstances
     class: Waiting
+  - operation: Unavailable
+    expression: variables.short && !variables.stoppedByDisk
+    class: Working
+    podsExpression: '{''selector'': variables.instancePods, ''keep'': variables.instances}'
+    stallAfter: 1h
+    messageExpression: string(variables.ready) + ' of ' + string(variables.instances) + ' instances are ready'
+    outcomeExpression: 'variables.ready >= variables.instances ? ''Succeeded'' : variables.stoppedByDisk ? ''Failed'' : '''''
   - operation: WaitingForUser
     expression: variables.waitingForUser
     class: Waiting

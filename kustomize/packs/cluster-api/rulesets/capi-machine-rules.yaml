@@ -37,11 +37,14 @@ spec:
   - operation: Provisioning
     expression: variables.provisioning
     class: Working
+    drains: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
   - operation: Updating
     expression: variables.phase == 'Updating'
     class: Working
+    drains: true
     stallAfter: 1h
     outcomeExpression: variables.outcome
   - operation: Deleting
@@ -54,6 +57,7 @@ spec:
     supersedes:
     - Provisioning
     - Updating
+    drains: true
     stallAfter: 1h
     startedExpression: object.metadata.?deletionTimestamp
     outcomeExpression: 'variables.phase == ''Deleting'' && !variables.paused ? ''Succeeded'' : '''''

@@ -38,45 +38,74 @@ spec:
     expression: condition(object, 'Paused').status == 'True'
   - name: rolloutPaused
     expression: object.?spec.?paused.orValue(false)
+  - name: onDelete
+    expression: object.?spec.?rollout.?strategy.?type.orValue('') == 'OnDelete'
+  - name: blocked
+    expression: variables.scalingUp && condition(object, 'ScalingUp').message.contains(' is blocked ')
   - name: wanted
     expression: object.?spec.?replicas.orValue(0)
   - name: outcome
     expression: '!variables.pending && condition(object, ''Available'').status == ''True'' ? ''Succeeded'' : '''''
   rules:
   - operation: RollingOut
-    expression: variables.rollingOut && !variables.rolloutPaused
+    expression: variables.rollingOut && variables.blocked
+    class: Failing
+    messageExpression: condition(object, 'ScalingUp').message
+  - operation: RollingOut
+    expression: variables.rollingOut && variables.onDelete
+    class: Waiting
+    messageExpression: '''The outdated Machines wait for someone to delete them'''
+    startedExpression: condition(object, 'RollingOut').?lastTransitionTime
+  - operation: RollingOut
+    expression: variables.rollingOut && !variables.rolloutPaused && !variables.onDelete
     class: Working
     supersedes:
     - ScalingUp
     - ScalingDown
+    drains: true
     stallAfter: 4h
     messageExpression: condition(object, 'RollingOut').message
     progressExpression: 'variables.wanted == 0 ? optional.none() : optional.of(100 * object.?status.?upToDateReplicas.orValue(0) / variables.wanted)'
     startedExpression: condition(object, 'RollingOut').?lastTransitionTime
     outcomeExpression: variables.outcome
   - operation: ScalingUp
+    expression: variables.blocked
+    class: Failing
+    messageExpression: condition(object, 'ScalingUp').message
+  - operation: ScalingUp
     expression: variables.scalingUp
     class: Working
+    nodesExpression: '[]'
+    drains: true
     stallAfter: 30m
     messageExpression: condition(object, 'ScalingUp').message
+    startedExpression: condition(object, 'ScalingUp').?lastTransitionTime
     outcomeExpression: variables.outcome
   - operation: ScalingDown
     expression: variables.scalingDown
     class: Working
+    nodesExpression: '[]'
+    drains: true
     stallAfter: 1h
     messageExpression: condition(object, 'ScalingDown').message
+    startedExpression: condition(object, 'ScalingDown').?lastTransitionTime
     outcomeExpression: variables.outcome
   - operation: Remediating
     expression: variables.remediating
     class: Working
+    nodesExpression: '[]'
+    drains: true
     stallAfter: 1h
     messageExpression: condition(object, 'Remediating').message
+    startedExpression: condition(object, 'Remediating').?lastTransitionTime
     outcomeExpression: variables.outcome
   - operation: Deleting
     expression: variables.deleting
     class: Working
     supersedes:
     - ScalingDown
+    nodesExpression: '[]'
+    drains: true
     stallAfter: 2h
     messageExpression: condition(object, 'Deleting').message
     startedExpression: object.metadata.?deletionTimestamp

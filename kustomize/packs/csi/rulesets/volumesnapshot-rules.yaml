@@ -19,10 +19,13 @@ spec:
   variables:
   - name: ready
     expression: object.?status.?readyToUse.orValue(false)
+  - name: faulty
+    expression: has(object.status.error) && !object.?status.?error.?message.orValue('').matches('code = (DeadlineExceeded|Aborted|Canceled|Unavailable)|the object has been modified')
   parentExpression: 'object.?spec.?source.?persistentVolumeClaimName.optMap(name, {''group'': '''', ''kind'': ''PersistentVolumeClaim'', ''name'': name})'
+  podsExpression: 'has(object.spec.source.volumeSnapshotContentName) ? [] : [{''claim'': object.?spec.?source.?persistentVolumeClaimName}]'
   rules:
   - operation: Provisioning
-    expression: '!variables.ready && !has(object.status.error) && !has(object.metadata.deletionTimestamp)'
+    expression: '!variables.ready && !variables.faulty && !has(object.metadata.deletionTimestamp)'
     stallAfter: 30m
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: 'variables.ready ? ''Succeeded'' : '''''

@@ -28,7 +28,10 @@ spec:
     expression: object.?spec.?type.orValue('')
   - name: outcome
     expression: 'variables.phase == ''Completed'' ? (condition(object, ''Completed'').reason == ''Superseded'' ? ''Superseded'' : ''Succeeded'') : variables.phase in [''Superseded'', ''Failed''] ? variables.phase : '''''
+  - name: noTarget
+    expression: variables.phase == 'InProgress' && condition(object, 'Completed').reason in ['TargetUnschedulable', 'TargetDiskError']
   parentExpression: 'object.?spec.?virtualMachineName.optMap(name, {''group'': ''virtualization.deckhouse.io'', ''kind'': ''VirtualMachine'', ''name'': name})'
+  podsExpression: '{''owner'': {''kind'': ''InternalVirtualizationVirtualMachineInstance'', ''name'': object.?spec.?virtualMachineName}}'
   messageExpression: '[condition(object, ''Completed'').message, condition(object, ''Completed'').reason].filter(m, m != '''')[?0]'
   progressExpression: object.?status.?progress.orValue('').findAll('^[0-9]+')[?0].optMap(percent, int(percent))
   outcomeExpression: variables.outcome
@@ -50,7 +53,15 @@ spec:
     expression: variables.phase == 'InProgress' && variables.type == 'Restart'
     stallAfter: 15m
   - operation: Migrating
+    expression: variables.noTarget && variables.type == 'Migrate'
+    class: Failing
+    stallAfter: 1h
+  - operation: Migrating
     expression: variables.phase == 'InProgress' && variables.type == 'Migrate'
+    stallAfter: 1h
+  - operation: Evicting
+    expression: variables.noTarget && variables.type == 'Evict'
+    class: Failing
     stallAfter: 1h
   - operation: Evicting
     expression: variables.phase == 'InProgress' && variables.type == 'Evict'

@@ -33,22 +33,31 @@ spec:
     expression: variables.ready.status == 'False' && variables.ready.reason == 'DependencyNotReady'
   - name: failing
     expression: condition(object, 'Stalled').status == 'True' || variables.ready.status == 'False' && !variables.waiting
+  - name: controller
+    expression: '{''matchExpressions'': [{''key'': ''app'', ''operator'': ''In'', ''values'': [''helm-controller'', ?object.metadata.?labels[?''sharding.fluxcd.io/key''].optMap(shard, ''helm-controller-'' + shard)]}]}'
+  - name: controllerPods
+    expression: '[''flux-system'', ?object.metadata.?namespace, ?object.metadata.?labels[?''kustomize.toolkit.fluxcd.io/namespace'']] .distinct().map(ns, {''selector'': dyn(variables.controller), ''namespace'': dyn(ns)})'
+  - name: hookPods
+    expression: 'has(object.spec.kubeConfig) ? [] : [{ ''namespace'': dyn(object.?spec.?targetNamespace.or(object.metadata.?namespace)), ''selector'': dyn({''matchExpressions'': [''pod-template-hash'', ''controller-revision-hash'', ''job-name''] .map(label, {''key'': label, ''operator'': ''DoesNotExist''})})}]'
   parentExpression: |-
     object.metadata.?labels[?'kustomize.toolkit.fluxcd.io/name'].optMap(name, {
       'group': 'kustomize.toolkit.fluxcd.io', 'kind': 'Kustomization', 'name': name,
       'namespace': object.metadata.?labels[?'kustomize.toolkit.fluxcd.io/namespace'].orValue(object.metadata.?namespace.orValue(''))})
+  podsExpression: variables.controllerPods
   rules:
   - operation: Releasing
     expression: '!variables.suspended && variables.releasing'
     class: Working
     supersedes:
     - WaitingForDependency
+    podsExpression: variables.controllerPods + variables.hookPods
     stallAfter: 30m
     messageExpression: 'variables.reconciling.status == ''True'' ? variables.reconciling.message : variables.ready.message'
     outcomeExpression: 'variables.reconciling.reason == ''Progressing'' ? '''' : variables.failing ? ''Failed'' : variables.ready.status == ''True'' ? ''Succeeded'' : '''''
   - operation: Deleting
     expression: has(object.metadata.deletionTimestamp) && !variables.suspended && !variables.failing
     class: Working
+    podsExpression: variables.controllerPods + variables.hookPods
     stallAfter: 30m
     startedExpression: object.metadata.?deletionTimestamp
   - operation: WaitingForDependency

@@ -31,6 +31,7 @@ spec:
     expression: variables.ready.status == 'False' && variables.ready.reason == 'DependencyNotReady'
   - name: failing
     expression: condition(object, 'Stalled').status == 'True' || variables.ready.status == 'False' && !variables.waiting
+  nodesExpression: '[]'
   parentExpression: |-
     object.metadata.?labels[?'kustomize.toolkit.fluxcd.io/name'].optMap(name, {
       'group': 'kustomize.toolkit.fluxcd.io', 'kind': 'Kustomization', 'name': name,

@@ -30,6 +30,7 @@ spec:
   - name: running
     expression: '!variables.finished && condition(object, ''Running'').status == ''True'''
   parentExpression: 'object.?spec.?plan.optMap(plan, {''group'': ''forklift.konveyor.io'', ''kind'': ''Plan'', ''name'': plan.?name.orValue(''''), ''namespace'': plan.?namespace.or(object.metadata.?namespace).orValue('''')})'
+  podsExpression: '[{''selector'': {''matchLabels'': {''app'': ''forklift'', ''control-plane'': ''controller-manager''}}}, {''selector'': {''matchLabels'': {''migration'': object.metadata.?uid}}}]'
   messageExpression: object.?status.?conditions.orValue([]).filter(c, c.?category.orValue('') in ['Critical', 'Error'])[?0].?message .orValue(condition(object, 'Running').message)
   rules:
   - operation: Pending

@@ -27,6 +27,7 @@ spec:
     expression: variables.unfinished.size() > 0 && variables.unfinished.all(vm, vm.?phase.orValue('') == 'CopyingPaused')
   - name: outcome
     expression: 'condition(object, ''Failed'').status == ''True'' || condition(object, ''Canceled'').status == ''True'' ? ''Failed'' : condition(object, ''Succeeded'').status == ''True'' ? ''Succeeded'' : '''''
+  podsExpression: '[{''matchExpressions'': [{''key'': ''forklift.app'', ''operator'': ''Exists''}]}, {''matchExpressions'': [{''key'': ''migration'', ''operator'': ''Exists''}, {''key'': ''pvcName'', ''operator'': ''Exists''}]}, {''matchLabels'': {''cdi.kubevirt.io'': ''importer''}}] .map(workers, {''selector'': workers, ''namespace'': object.?spec.?targetNamespace}) + [''konveyor-forklift'', ''openshift-mtv'', ?object.metadata.?namespace, ?object.?spec.?provider.?destination.?namespace].distinct() .map(home, {''selector'': {''matchLabels'': {''app'': ''forklift'', ''control-plane'': ''controller-manager''}}, ''namespace'': home}) + (variables.unfinished.exists(vm, vm.?phase.orValue('''') in [''PreHook'', ''PostHook'']) ? [{''selector'': {''matchExpressions'': [{''key'': ''job-name'', ''operator'': ''Exists''}]}}] : [])'
   messageExpression: object.?status.?conditions.orValue([]).filter(c, c.?category.orValue('') in ['Critical', 'Error'])[?0].?message .orValue(condition(object, 'Executing').message)
   rules:
   - operation: Executing
@@ -43,5 +44,6 @@ spec:
     outcomeExpression: 'variables.executing ? '''' : variables.outcome'
   - operation: Archiving
     expression: object.?spec.?archived.orValue(false) && condition(object, 'Archived').status != 'True'
+    podsExpression: '[]'
     stallAfter: 15m
     outcomeExpression: 'condition(object, ''Archived'').status == ''True'' ? ''Succeeded'' : '''''

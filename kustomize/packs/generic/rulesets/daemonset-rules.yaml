@@ -24,25 +24,47 @@ spec:
     expression: object.?status.?numberAvailable.orValue(0)
   - name: onDelete
     expression: object.?spec.?updateStrategy.?type.orValue('') == 'OnDelete'
+  - name: deleting
+    expression: has(object.metadata.deletionTimestamp)
   - name: lagging
-    expression: object.?status.?observedGeneration.orValue(0) < object.metadata.?generation.orValue(0)
+    expression: object.?status.?observedGeneration.orValue(0) < object.metadata.?generation.orValue(0) && !variables.deleting
+  - name: scheduled
+    expression: object.?status.?currentNumberScheduled.orValue(0)
+  - name: old
+    expression: '(variables.scheduled > 0 ? variables.scheduled : variables.wanted) - variables.updated'
   - name: outdated
-    expression: variables.updated < variables.wanted
+    expression: variables.old > 0 && !variables.deleting
+  - name: newAvailable
+    expression: variables.available - variables.old
+  - name: templateGeneration
+    expression: object.metadata.?annotations[?'deprecated.daemonset.template.generation'].orValue('')
+  podsExpression: '{''selector'': object.?spec.?selector}'
   messageExpression: 'variables.lagging ? ''Waiting for the controller to see the new spec'' : string(variables.updated) + '' of '' + string(variables.wanted) + '' pods are updated'''
-  progressExpression: 'variables.lagging || variables.wanted == 0 ? optional.none() : optional.of(100 * variables.updated / variables.wanted)'
+  progressExpression: 'variables.lagging || variables.wanted == 0 ? optional.none() : optional.of(100 * variables.newAvailable / variables.wanted)'
   rules:
   - operation: Rollout
     expression: '!variables.onDelete && (variables.lagging || variables.outdated)'
     class: Working
-    supersedes:
-    - Unavailable
+    podsExpression: |-
+      !variables.lagging && !variables.outdated ? {'selector': object.?spec.?selector, 'keep': 0} : variables.lagging || variables.updated == 0 || variables.newAvailable > 0 || variables.templateGeneration == '' ? {'selector': object.?spec.?selector} : {'selector': object.?spec.?selector.optMap(s, {
+        'matchLabels': s.?matchLabels.orValue({}),
+        'matchExpressions': s.?matchExpressions.orValue([]) +
+          [{'key': 'pod-template-generation', 'operator': 'In', 'values': [variables.templateGeneration]}]})}
     stallAfter: 1h
-    outcomeExpression: '!variables.lagging && !variables.outdated && variables.available >= variables.wanted ? ''Succeeded'' : '''''
+    outcomeExpression: '!variables.lagging && !variables.deleting && variables.old <= 0 && variables.available >= variables.wanted ? ''Succeeded'' : '''''
   - operation: RolloutHeld
     expression: variables.onDelete && variables.outdated
     class: Waiting
   - operation: Unavailable
-    expression: '!variables.outdated && variables.available < variables.wanted'
+    expression: '!variables.outdated && variables.available > 0 && variables.available < variables.wanted'
     class: Steady
+    podsExpression: '[]'
     messageExpression: string(variables.available) + ' of ' + string(variables.wanted) + ' pods are available'
+    progressExpression: optional.none()
+    outcomeExpression: 'variables.available >= variables.wanted ? ''Succeeded'' : variables.outdated ? ''Superseded'' : '''''
+  - operation: Unavailable
+    expression: variables.available == 0 && variables.wanted > 0 && !variables.deleting
+    class: Failing
+    podsExpression: '{''selector'': object.?spec.?selector, ''keep'': 0}'
+    messageExpression: '''0 of '' + string(variables.wanted) + '' pods are available'''
     progressExpression: optional.none()

@@ -24,46 +24,93 @@ spec:
     expression: object.?status.?updatedReplicas.orValue(0)
   - name: available
     expression: object.?status.?availableReplicas.orValue(0)
+  - name: keep
+    expression: 'variables.wanted / 2 + 1 + (object.?spec.?minReadySeconds.orValue(0) > 0 ? object.?status.?readyReplicas.orValue(variables.available) - variables.available : 0)'
   - name: paused
     expression: object.?spec.?paused.orValue(false)
   - name: progressing
     expression: condition(object, 'Progressing')
+  - name: replicaFailure
+    expression: condition(object, 'ReplicaFailure')
+  - name: deleting
+    expression: has(object.metadata.deletionTimestamp)
   - name: lagging
-    expression: object.?status.?observedGeneration.orValue(0) < object.metadata.?generation.orValue(0)
+    expression: object.?status.?observedGeneration.orValue(0) < object.metadata.?generation.orValue(0) && !variables.deleting
+  - name: created
+    expression: variables.lagging && !has(object.status.observedGeneration)
   - name: stalled
     expression: '!variables.lagging && variables.progressing.status == ''False'''
-  - name: rolledOut
-    expression: variables.progressing.reason == 'NewReplicaSetAvailable'
+  - name: replacing
+    expression: variables.progressing.status == 'True' && variables.progressing.reason != 'NewReplicaSetAvailable'
+  - name: old
+    expression: variables.pods - variables.updated
   - name: unfinished
-    expression: |-
-      variables.progressing.status == 'True'
-        ? !variables.rolledOut
-        : variables.updated < variables.wanted || variables.available < variables.updated
+    expression: variables.replacing || variables.old > 0
   - name: recreating
-    expression: object.?spec.?strategy.?type.orValue('') == 'Recreate' && variables.pods == 0 && variables.wanted > 0 && variables.rolledOut && condition(object, 'ReplicaFailure').status != 'True'
-  messageExpression: 'variables.lagging ? ''Waiting for the controller to see the new spec'' : variables.recreating ? ''Waiting for the old pods to stop'' : condition(object, ''ReplicaFailure'').status == ''True'' ? condition(object, ''ReplicaFailure'').message : variables.progressing.message'
-  progressExpression: 'variables.lagging || variables.wanted == 0 ? optional.none() : optional.of(100 * variables.updated / variables.wanted)'
+    expression: object.?spec.?strategy.?type.orValue('') == 'Recreate' && variables.pods == 0 && variables.wanted > 0 && !variables.replacing && variables.replicaFailure.status != 'True'
+  - name: scaling
+    expression: '!variables.deleting && !variables.unfinished && (variables.pods > variables.wanted || variables.lagging && has(object.status.conditions) && variables.pods < variables.wanted)'
+  - name: rolling
+    expression: '!variables.deleting && !variables.paused && !variables.stalled && !variables.scaling && (variables.lagging || variables.unfinished || variables.recreating)'
+  - name: settled
+    expression: '!variables.lagging && !variables.deleting && !variables.unfinished && variables.pods == variables.wanted && variables.available >= variables.wanted'
+  - name: refused
+    expression: '!variables.lagging && variables.replicaFailure.status == ''True'''
+  - name: halted
+    expression: variables.refused && variables.available >= variables.pods
+  - name: newAvailable
+    expression: variables.available - variables.old
+  - name: newReplicaSet
+    expression: 'variables.replacing ? variables.progressing.message.find(''(ReplicaSet|replica set) "[^"]+'').find(''[^"]+$'') : '''''
+  - name: shortfall
+    expression: 'string(variables.available) + '' of '' + string(variables.wanted) + '' pods are available'' + (variables.refused ? '': '' + variables.replicaFailure.message : '''')'
+  podsExpression: '{''selector'': object.?spec.?selector}'
+  messageExpression: 'variables.lagging ? ''Waiting for the controller to see the new spec'' : variables.recreating ? ''Waiting for the old pods to stop'' : variables.replicaFailure.status == ''True'' ? variables.replicaFailure.message : variables.progressing.message'
+  progressExpression: 'variables.lagging || variables.wanted == 0 ? optional.none() : optional.of(100 * variables.newAvailable / variables.wanted)'
   rules:
   - operation: Rollout
-    expression: '!variables.paused && !variables.stalled && (variables.lagging || variables.pods > variables.updated || variables.unfinished || variables.recreating)'
+    expression: variables.rolling && !variables.halted
     class: Working
-    supersedes:
-    - Unavailable
+    podsExpression: 'variables.lagging || variables.updated == 0 || variables.newAvailable > 0 ? {''selector'': object.?spec.?selector} : variables.newReplicaSet != '''' ? {''owner'': {''kind'': ''ReplicaSet'', ''name'': variables.newReplicaSet}} : object.?spec.?progressDeadlineSeconds == optional.of(2147483647) ? {''selector'': object.?spec.?selector, ''keep'': 0} : {''selector'': object.?spec.?selector}'
     stallAfter: 30m
-    outcomeExpression: |-
-      variables.stalled ? 'Failed' : !variables.lagging && !variables.unfinished && variables.pods == variables.updated &&
-        variables.available >= variables.wanted ? 'Succeeded'
-      : ''
+    outcomeExpression: 'variables.rolling ? '''' : variables.stalled ? ''Failed'' : variables.settled ? ''Succeeded'' : ''Superseded'''
+  - operation: Rollout
+    expression: variables.rolling && variables.halted
+    class: Failing
+    stallAfter: 30m
   - operation: RolloutPaused
-    expression: variables.paused && variables.updated < variables.pods
+    expression: variables.paused && variables.old > 0
     class: Waiting
     supersedes:
     - Rollout
   - operation: RolloutStalled
     expression: variables.stalled
     class: Failing
+  - operation: Scaling
+    expression: variables.scaling && !variables.halted
+    class: Working
+    stallAfter: 30m
+    messageExpression: '''Going from '' + string(variables.pods) + '' pods to '' + string(variables.wanted)'
+    progressExpression: optional.none()
+    outcomeExpression: 'variables.scaling ? '''' : variables.settled ? ''Succeeded'' : ''Superseded'''
+  - operation: Scaling
+    expression: variables.scaling && variables.halted
+    class: Failing
+    stallAfter: 30m
+    progressExpression: optional.none()
   - operation: Unavailable
-    expression: variables.rolledOut && variables.available < variables.wanted
-    class: Steady
-    messageExpression: string(variables.available) + ' of ' + string(variables.wanted) + ' pods are available'
+    expression: variables.available > 0 && variables.available < variables.wanted
+    class: Working
+    podsExpression: |-
+      [{'owner': {'kind': 'Deployment', 'name': object.metadata.name}, 'keep': variables.keep},
+       {'selector': object.?spec.?selector, 'keep': variables.keep}]
+    stallAfter: 15m
+    messageExpression: variables.shortfall
+    progressExpression: optional.none()
+    outcomeExpression: 'variables.available >= variables.wanted ? ''Succeeded'' : '''''
+  - operation: Unavailable
+    expression: variables.available == 0 && variables.wanted > 0 && !variables.created && !variables.deleting
+    class: Failing
+    stallAfter: 15m
+    messageExpression: variables.shortfall
     progressExpression: optional.none()

@@ -19,9 +19,10 @@ spec:
   - name: outcome
     expression: 'condition(object, ''Complete'').status == ''True'' ? ''Succeeded'' : condition(object, ''Failed'').status == ''True'' ? ''Failed'' : '''''
   - name: suspended
-    expression: object.?spec.?suspend.orValue(false)
+    expression: object.?spec.?suspend.orValue(false) && object.?status.?active.orValue(0) == 0 && object.?status.?terminating.orValue(0) == 0
   - name: completions
     expression: object.?spec.?completions.orValue(0)
+  podsExpression: 'has(object.spec.selector) ? {''selector'': object.spec.selector} : {''owner'': {''kind'': ''Job'', ''name'': object.metadata.name}}'
   progressExpression: 'variables.completions == 0 ? optional.none() : optional.of(100 * object.?status.?succeeded.orValue(0) / variables.completions)'
   outcomeExpression: variables.outcome
   rules:

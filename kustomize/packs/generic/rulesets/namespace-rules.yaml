@@ -24,6 +24,7 @@ spec:
        condition(object, 'NamespaceDeletionGroupVersionParsingFailure')].filter(c, c.status == 'True')
   - name: remaining
     expression: '[condition(object, ''NamespaceContentRemaining''), condition(object, ''NamespaceFinalizersRemaining'')].filter(c, c.status == ''True'')'
+  nodesExpression: '[]'
   rules:
   - operation: Terminating
     expression: variables.terminating

@@ -26,6 +26,8 @@ spec:
     expression: object.metadata.?annotations[?'machineconfiguration.openshift.io/state'].orValue('')
   - name: updateFailed
     expression: variables.updateState in ['Degraded', 'Unreconcilable']
+  - name: removal
+    expression: object.?spec.?taints.orValue([]).filter(t, t.?key.orValue('') in ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'])
   nodesExpression: '[object.metadata.name]'
   rules:
   - operation: Cordoned
@@ -39,6 +41,7 @@ spec:
   - operation: Updating
     expression: '!variables.updateFailed && (variables.currentConfig != variables.desiredConfig || variables.updateState in [''Working'', ''Rebooting''])'
     class: Working
+    drains: true
     stallAfter: 1h
     messageExpression: variables.desiredConfig.optMap(config, 'Updating to ' + config)
     outcomeExpression: 'variables.updateFailed ? ''Failed'' : variables.updateState == ''Done'' && variables.currentConfig == variables.desiredConfig ? ''Succeeded'' : '''''
@@ -46,3 +49,11 @@ spec:
     expression: variables.updateFailed
     class: Failing
     messageExpression: object.metadata.?annotations[?'machineconfiguration.openshift.io/reason']
+  - operation: Removing
+    expression: size(variables.removal) > 0
+    class: Working
+    drains: true
+    stallAfter: 1h
+    messageExpression: '''An autoscaler is draining the node in order to delete it'''
+    startedExpression: 'variables.removal[?0].?value.optFlatMap(v, v.matches(''^[0-9]{1,10}$'') ? optional.of(timestamp(int(v))) : optional.none())'
+    outcomeExpression: 'size(variables.removal) > 0 ? ''Succeeded'' : ''Failed'''

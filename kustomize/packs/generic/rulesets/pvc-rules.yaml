@@ -26,15 +26,21 @@ spec:
     expression: variables.resizeStep in ['ControllerResizeInfeasible', 'NodeResizeInfeasible']
   - name: filesystemPending
     expression: condition(object, 'FileSystemResizePending')
+  - name: controllerError
+    expression: condition(object, 'ControllerResizeError')
+  - name: nodeError
+    expression: condition(object, 'NodeResizeError')
+  - name: resizeFailed
+    expression: variables.resizeInfeasible || variables.controllerError.status == 'True' || variables.nodeError.status == 'True'
+  - name: modifyError
+    expression: condition(object, 'ModifyVolumeError')
   - name: resizeOutcome
     expression: |-
       variables.resizeInfeasible ? 'Failed' : has(object.status.capacity.storage) && has(object.spec.resources.requests.storage) &&
         !quantity(string(object.status.capacity.storage)).isLessThan(quantity(string(object.spec.resources.requests.storage))) ? 'Succeeded'
       : ''
-  nodesExpression: |-
-    variables.phase == 'Pending'
-      ? object.metadata.?annotations[?'volume.kubernetes.io/selected-node'].optMap(node, [node])
-      : optional.none()
+  nodesExpression: 'variables.phase == ''Pending'' ? [?object.metadata.?annotations[?''volume.kubernetes.io/selected-node'']] : []'
+  podsExpression: 'variables.phase == ''Pending'' ? [] : [{''claim'': object.metadata.name}]'
   rules:
   - operation: Pending
     expression: variables.phase == 'Pending' && object.?spec.?dataSourceRef.?kind.orValue('') == 'VolumeUploadSource'
@@ -56,25 +62,22 @@ spec:
     expression: variables.phase == 'Lost'
     class: Failing
   - operation: Resizing
-    expression: variables.resizeStep == 'NodeResizeInProgress' || condition(object, 'Resizing').status == 'True' && variables.filesystemPending.status != 'True' && !variables.resizeInfeasible
+    expression: variables.resizeStep == 'NodeResizeInProgress' && variables.nodeError.status != 'True' || condition(object, 'Resizing').status == 'True' && variables.filesystemPending.status != 'True' && !variables.resizeFailed
     class: Working
     stallAfter: 30m
     messageExpression: condition(object, 'Resizing').message
-    outcomeExpression: variables.resizeOutcome
+    outcomeExpression: 'variables.resizeOutcome == '''' && variables.resizeFailed ? ''Failed'' : variables.resizeOutcome'
   - operation: FilesystemResizePending
     expression: variables.filesystemPending.status == 'True'
     class: Waiting
     messageExpression: variables.filesystemPending.message
     outcomeExpression: variables.resizeOutcome
   - operation: ResizeFailed
-    expression: variables.resizeInfeasible || condition(object, 'ControllerResizeError').status == 'True' || condition(object, 'NodeResizeError').status == 'True'
+    expression: variables.resizeFailed
     class: Failing
-    messageExpression: |-
-      condition(object, 'NodeResizeError').status == 'True'
-        ? condition(object, 'NodeResizeError').message
-        : condition(object, 'ControllerResizeError').message
+    messageExpression: 'variables.nodeError.status == ''True'' ? variables.nodeError.message : variables.controllerError.message'
   - operation: Modifying
-    expression: variables.modifyStep == 'InProgress'
+    expression: variables.modifyStep == 'InProgress' && variables.modifyError.status != 'True'
     class: Working
     stallAfter: 30m
     messageExpression: condition(object, 'ModifyingVolume').message
@@ -86,6 +89,6 @@ spec:
     expression: variables.modifyStep == 'Pending'
     class: Waiting
   - operation: Modifying
-    expression: variables.modifyStep == 'Infeasible'
+    expression: variables.modifyStep == 'Infeasible' || variables.modifyStep == 'InProgress' && variables.modifyError.status == 'True'
     class: Failing
-    messageExpression: condition(object, 'ModifyVolumeError').message
+    messageExpression: variables.modifyError.message

@@ -22,40 +22,83 @@ spec:
     expression: object.?status.?replicas.orValue(0)
   - name: updated
     expression: object.?status.?updatedReplicas.orValue(0)
-  - name: ready
-    expression: object.?status.?readyReplicas.orValue(0)
+  - name: available
+    expression: 'object.?spec.?minReadySeconds.orValue(0) > 0 ? object.?status.?availableReplicas.orValue(0) : object.?status.?readyReplicas.orValue(0)'
+  - name: keep
+    expression: variables.wanted / 2 + 1 + object.?status.?readyReplicas.orValue(variables.available) - variables.available
   - name: onDelete
     expression: object.?spec.?updateStrategy.?type.orValue('') == 'OnDelete'
   - name: partition
     expression: object.?spec.?updateStrategy.?rollingUpdate.?partition.orValue(0)
+  - name: deleting
+    expression: has(object.metadata.deletionTimestamp)
   - name: lagging
-    expression: object.?status.?observedGeneration.orValue(0) < object.metadata.?generation.orValue(0)
+    expression: object.?status.?observedGeneration.orValue(0) < object.metadata.?generation.orValue(0) && !variables.deleting
+  - name: created
+    expression: variables.lagging && !has(object.status.observedGeneration)
   - name: newRevision
     expression: object.?status.?currentRevision != object.?status.?updateRevision
+  - name: scaling
+    expression: variables.pods > variables.wanted && !variables.deleting || variables.lagging && variables.pods < variables.wanted
+  - name: current
+    expression: object.?status.?currentReplicas.orValue(0)
+  - name: partlyReplaced
+    expression: 'variables.current > 0 ? variables.current < variables.wanted : variables.updated > 0 && variables.updated < variables.available'
   - name: rolling
-    expression: '!variables.onDelete && (variables.lagging || variables.newRevision && (variables.partition == 0 || variables.updated < variables.wanted - variables.partition))'
+    expression: |-
+      variables.deleting ? false : variables.onDelete ? variables.newRevision && variables.partlyReplaced && variables.available < variables.wanted : variables.created || variables.lagging && !variables.scaling || variables.newRevision &&
+        (variables.partition == 0 || variables.updated < variables.wanted - variables.partition)
   - name: settled
-    expression: '!variables.lagging && variables.pods == variables.wanted && variables.ready == variables.wanted'
-  messageExpression: string(variables.ready) + ' of ' + string(variables.wanted) + ' pods are ready'
+    expression: '!variables.lagging && !variables.deleting && variables.pods == variables.wanted && variables.available >= variables.wanted'
+  - name: newAvailable
+    expression: variables.available - (variables.pods - variables.updated)
+  - name: terminating
+    expression: '!variables.onDelete && variables.partition == 0 && !variables.newRevision && variables.updated > 0 && variables.updated < variables.wanted'
+  - name: counted
+    expression: 'variables.updated + (variables.newRevision ? variables.current : 0)'
+  - name: readiness
+    expression: string(variables.available) + ' of ' + string(variables.wanted) + ' pods are ready'
+  podsExpression: '{''selector'': object.?spec.?selector}'
+  messageExpression: variables.readiness
   rules:
   - operation: Rollout
     expression: variables.rolling
     class: Working
     supersedes:
     - Scaling
-    - Unavailable
+    podsExpression: |-
+      variables.lagging || variables.updated == 0 || variables.newAvailable > 0 ? {'selector': object.?spec.?selector} : {'selector': object.?spec.?selector.optMap(s, {
+        'matchLabels': s.?matchLabels.orValue({}),
+        'matchExpressions': s.?matchExpressions.orValue([]) +
+          [{'key': 'controller-revision-hash', 'operator': 'NotIn', 'values': [object.?status.?currentRevision.orValue('')]}]})}
     stallAfter: 1h
-    progressExpression: 'variables.lagging || variables.wanted == 0 ? optional.none() : optional.of(100 * variables.updated / variables.wanted)'
-    outcomeExpression: 'variables.settled && !variables.newRevision ? ''Succeeded'' : '''''
+    progressExpression: 'variables.lagging || variables.wanted == 0 ? optional.none() : optional.of(100 * variables.newAvailable / variables.wanted)'
+    outcomeExpression: 'variables.rolling ? '''' : variables.onDelete ? (variables.settled && variables.updated >= variables.wanted ? ''Succeeded'' : '''') : variables.settled && !variables.newRevision ? ''Succeeded'' : ''Superseded'''
   - operation: RolloutHeld
-    expression: '!variables.rolling && variables.newRevision && variables.updated < variables.pods'
+    expression: '!variables.rolling && !variables.deleting && variables.newRevision && variables.updated < variables.pods'
     class: Waiting
     messageExpression: 'string(variables.updated) + '' of '' + string(variables.pods) + '' pods are updated; the rest wait for '' + (variables.onDelete ? ''someone to delete them'' : ''a lower partition'')'
   - operation: Scaling
-    expression: variables.pods != variables.wanted
+    expression: variables.scaling
     class: Working
     stallAfter: 30m
-    outcomeExpression: 'variables.settled ? ''Succeeded'' : '''''
+    outcomeExpression: 'variables.scaling ? '''' : variables.settled ? ''Succeeded'' : ''Superseded'''
   - operation: Unavailable
-    expression: variables.pods == variables.wanted && variables.ready < variables.wanted
-    class: Steady
+    expression: variables.available > 0 && (variables.available < variables.wanted || variables.terminating) && !variables.deleting
+    class: Working
+    podsExpression: |-
+      [{'owner': {'kind': 'StatefulSet', 'name': object.metadata.name}, 'keep': variables.keep},
+       {'selector': object.?spec.?selector, 'keep': variables.keep}]
+    stallAfter: 15m
+    messageExpression: 'variables.available < variables.wanted ? variables.readiness : ''A pod is terminating'''
+    outcomeExpression: 'variables.available >= variables.wanted ? ''Succeeded'' : '''''
+  - operation: Unavailable
+    expression: (variables.onDelete || variables.partition > 0) && variables.wanted > 1 && !variables.deleting && variables.available >= variables.wanted && variables.counted < variables.wanted
+    class: Working
+    podsExpression: '{''owner'': {''kind'': ''StatefulSet'', ''name'': object.metadata.name}, ''keep'': variables.keep, ''wanted'': variables.wanted}'
+    stallAfter: 15m
+    messageExpression: '''A pod may be terminating'''
+  - operation: Unavailable
+    expression: variables.available == 0 && variables.wanted > 0 && !variables.created && !variables.deleting
+    class: Failing
+    stallAfter: 15m

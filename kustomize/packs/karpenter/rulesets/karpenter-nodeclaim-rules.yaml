@@ -27,15 +27,18 @@ spec:
     expression: '[condition(object, ''Launched''), condition(object, ''Registered''), condition(object, ''Initialized'')]'
   - name: terminationSteps
     expression: '[condition(object, ''Drained''), condition(object, ''VolumesDetached''), condition(object, ''InstanceTerminating'')]'
+  - name: faults
+    expression: '[condition(object, ''Launched'')].filter(c, c.status == ''False'' || c.reason == ''LaunchFailed'') + [condition(object, ''Registered'')].filter(c, c.reason == ''MultipleNodesFound'')'
   nodesExpression: 'has(object.status.nodeName) ? [object.status.nodeName] : []'
   rules:
   - operation: Provisioning
-    expression: variables.provisioning && condition(object, 'Launched').status == 'False'
+    expression: variables.provisioning && size(variables.faults) > 0
     class: Failing
-    messageExpression: condition(object, 'Launched').message
+    messageExpression: variables.faults[?0].?message
   - operation: Provisioning
     expression: variables.provisioning
     class: Working
+    drains: true
     stallAfter: 20m
     messageExpression: variables.launchSteps.filter(c, c.status != 'True')[?0].?message
     startedExpression: object.metadata.?creationTimestamp
@@ -43,6 +46,7 @@ spec:
   - operation: Disrupting
     expression: '!variables.deleted && condition(object, ''DisruptionReason'').status == ''True'''
     class: Working
+    drains: true
     stallAfter: 30m
     messageExpression: condition(object, 'DisruptionReason').reason
     startedExpression: condition(object, 'DisruptionReason').?lastTransitionTime
@@ -52,6 +56,7 @@ spec:
     supersedes:
     - Disrupting
     - Drifted
+    drains: true
     stallAfter: 1h
     messageExpression: variables.terminationSteps.filter(c, c.status != 'True')[?0].?message
     startedExpression: object.metadata.?deletionTimestamp

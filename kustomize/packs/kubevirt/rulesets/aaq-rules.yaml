@@ -41,6 +41,7 @@ spec:
     expression: (variables.phase in ['', 'Deploying'] || variables.progressing) && !variables.available && !variables.degraded
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
   - operation: Reconciling
     expression: variables.available && variables.progressing && !variables.degraded
@@ -68,6 +69,7 @@ spec:
     clusterWide: true
     stallAfter: 1h
     messageExpression: '''Upgrading from '' + object.?status.?observedVersion.orValue('''') + '' to '' + object.?status.?targetVersion.orValue('''')'
+    startedExpression: 'variables.progressing ? condition(object, ''Progressing'').?lastTransitionTime : optional.none()'
     outcomeExpression: variables.outcome
   - operation: Deleting
     expression: variables.deleting

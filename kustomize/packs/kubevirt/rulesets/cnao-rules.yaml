@@ -41,7 +41,12 @@ spec:
     expression: '!has(object.status.observedVersion) && (!has(object.status.conditions) || (!variables.available && variables.progressing && !variables.degraded))'
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
+  - operation: Deploying
+    expression: variables.progressing && !variables.available && !variables.degraded && !condition(object, 'Progressing').message.split('\n').exists(line, !line.contains('is not available (awaiting'))
+    class: Waiting
+    stallAfter: 30m
   - operation: Deploying
     expression: '!variables.available && variables.progressing && !variables.degraded'
     stallAfter: 30m
@@ -72,6 +77,7 @@ spec:
     clusterWide: true
     stallAfter: 1h
     messageExpression: '''Upgrading from '' + object.?status.?observedVersion.orValue('''') + '' to '' + object.?status.?targetVersion.orValue('''')'
+    startedExpression: 'variables.progressing ? condition(object, ''Progressing'').?lastTransitionTime : optional.none()'
     outcomeExpression: variables.outcome
   - operation: Deleting
     expression: variables.deleting

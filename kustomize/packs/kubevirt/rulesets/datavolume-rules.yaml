@@ -19,17 +19,30 @@ spec:
   variables:
   - name: phase
     expression: object.?status.?phase.orValue('Pending')
-  - name: podFailing
-    expression: condition(object, 'Running').reason in ['ImagePullFailed', 'Unschedulable'] || (object.?status.?restartCount.orValue(0) > 0 && condition(object, 'Running').status == 'False' && condition(object, 'Running').reason != 'Completed')
+  - name: claimRefused
+    expression: condition(object, 'Bound').reason in ['ErrExceededQuota', 'ErrClaimNotValid'] && condition(object, 'Running').status != 'True'
+  - name: failing
+    expression: variables.claimRefused || condition(object, 'Running').reason.split(' and ').exists(reason, reason in ['ErrExceededQuota', 'ErrStartingPod', 'Unschedulable', 'ImagePullFailed', 'ErrImagePull', 'ImagePullBackOff', 'CreateContainerConfigError']) || (object.?status.?restartCount.orValue(0) > 0 && condition(object, 'Running').status == 'False' && condition(object, 'Running').reason != 'Completed')
   - name: percent
     expression: object.?status.?progress.orValue('').find('^[0-9]+([.][0-9]+)?')
   - name: outcome
     expression: 'variables.phase in [''Succeeded'', ''Failed''] ? variables.phase : '''''
+  - name: populated
+    expression: object.metadata.?annotations[?'cdi.kubevirt.io/storage.usePopulator'].orValue('') != 'false'
+  - name: workers
+    expression: '{''matchExpressions'': [{''key'': ''cdi.kubevirt.io'', ''operator'': ''In'', ''values'': [''importer'', ''cdi-upload-server'', ''cdi-populator-prep'']}]}'
+  - name: sourceNamespace
+    expression: object.?spec.?source.?pvc.?namespace.or(object.?spec.?source.?snapshot.?namespace).or(object.?spec.?sourceRef.?namespace) .or(object.metadata.?namespace)
+  podsExpression: '[{''claim'': object.metadata.name}] + (variables.populated ? [{''selector'': variables.workers}] : []) + (variables.phase == ''CloneInProgress'' ? [{''selector'': {''matchLabels'': {''cdi.kubevirt.io'': ''cdi-clone-source''}}, ''namespace'': variables.sourceNamespace}] : [])'
   stallAfter: 2h
   messageExpression: '[condition(object, ''Running'').message, condition(object, ''Bound'').message].filter(m, m != '''')[?0]'
   progressExpression: 'variables.percent == '''' ? optional.none() : optional.of(double(variables.percent))'
   outcomeExpression: variables.outcome
   rules:
+  - operation: Pending
+    expression: variables.phase == 'Pending' && variables.claimRefused
+    class: Failing
+    stallAfter: 0s
   - operation: Pending
     expression: variables.phase == 'Pending'
     class: Waiting
@@ -43,17 +56,20 @@ spec:
     class: Waiting
     stallAfter: 0s
   - operation: PVCBound
+    expression: variables.phase == 'PVCBound' && variables.failing
+    class: Failing
+  - operation: PVCBound
     expression: variables.phase == 'PVCBound'
     stallAfter: 15m
   - operation: ImportScheduled
-    expression: variables.phase == 'ImportScheduled' && variables.podFailing
+    expression: variables.phase == 'ImportScheduled' && variables.failing
     class: Failing
   - operation: ImportScheduled
     expression: variables.phase == 'ImportScheduled'
     stallAfter: 15m
     outcomeExpression: 'variables.phase == ''ImportInProgress'' ? ''Succeeded'' : variables.outcome'
   - operation: ImportInProgress
-    expression: variables.phase == 'ImportInProgress' && variables.podFailing
+    expression: variables.phase == 'ImportInProgress' && variables.failing
     class: Failing
   - operation: ImportInProgress
     expression: variables.phase == 'ImportInProgress'
@@ -62,14 +78,14 @@ spec:
     class: Waiting
     stallAfter: 0s
   - operation: CloneScheduled
-    expression: variables.phase == 'CloneScheduled' && variables.podFailing
+    expression: variables.phase == 'CloneScheduled' && variables.failing
     class: Failing
   - operation: CloneScheduled
     expression: variables.phase == 'CloneScheduled'
     stallAfter: 15m
     outcomeExpression: 'variables.phase == ''CloneInProgress'' ? ''Succeeded'' : variables.outcome'
   - operation: CloneInProgress
-    expression: variables.phase == 'CloneInProgress' && variables.podFailing
+    expression: variables.phase == 'CloneInProgress' && variables.failing
     class: Failing
   - operation: CloneInProgress
     expression: variables.phase == 'CloneInProgress'
@@ -90,7 +106,7 @@ spec:
   - operation: NamespaceTransferInProgress
     expression: variables.phase == 'NamespaceTransferInProgress'
   - operation: UploadScheduled
-    expression: variables.phase == 'UploadScheduled' && variables.podFailing
+    expression: variables.phase == 'UploadScheduled' && variables.failing
     class: Failing
   - operation: UploadScheduled
     expression: variables.phase == 'UploadScheduled'

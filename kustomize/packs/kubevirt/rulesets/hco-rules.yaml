@@ -49,7 +49,8 @@ spec:
     outcomeExpression: variables.outcome
   - operation: Healing
     expression: '!variables.available && variables.progressing && variables.degraded'
-    class: Failing
+    stallAfter: 30m
+    outcomeExpression: variables.outcome
   - operation: Failing
     expression: variables.failing
     class: Failing
@@ -62,8 +63,10 @@ spec:
     - Deploying
     - Reconciling
     - ReconcilingDegraded
+    - Healing
     clusterWide: true
     stallAfter: 1h
+    startedExpression: 'variables.progressing ? condition(object, ''Progressing'').?lastTransitionTime : optional.none()'
     outcomeExpression: variables.outcome
   - operation: Deleting
     expression: variables.deleting

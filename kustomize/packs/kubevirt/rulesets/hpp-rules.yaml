@@ -41,6 +41,7 @@ spec:
     expression: '!has(object.status.conditions) || (!variables.available && variables.progressing && !variables.degraded)'
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
   - operation: Reconciling
     expression: variables.available && variables.progressing && !variables.degraded
@@ -68,6 +69,7 @@ spec:
     clusterWide: true
     stallAfter: 1h
     messageExpression: '''Upgrading from '' + object.?status.?observedVersion.orValue('''') + '' to '' + object.?status.?targetVersion.orValue('''')'
+    startedExpression: '[''Progressing'', ''Degraded''].map(name, condition(object, name)).filter(c, c.status == ''True'')[?0].?lastTransitionTime'
     outcomeExpression: variables.outcome
   - operation: Deleting
     expression: variables.deleting

@@ -40,14 +40,19 @@ spec:
     expression: variables.phase == 'Deleting' || has(object.metadata.deletionTimestamp)
   - name: outcome
     expression: 'variables.deleting ? '''' : variables.failing ? ''Failed'' : variables.available && !variables.progressing && !variables.degraded && variables.phase == ''Deployed'' ? ''Succeeded'' : '''''
-  nodesExpression: 'variables.movingInstances ? optional.none() : optional.of([])'
+  nodesExpression: '[]'
   messageExpression: '[variables.degraded ? condition(object, ''Degraded'').message : '''', condition(object, ''Progressing'').message, condition(object, ''Available'').message].filter(m, m != '''')[?0]'
   rules:
   - operation: Deploying
     expression: variables.phase in ['', 'Deploying'] && !variables.available && !variables.degraded && !has(object.status.observedDeploymentID)
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
+  - operation: Deploying
+    expression: variables.phase == 'Deployed' && !variables.available && variables.progressing && !variables.degraded
+    class: Waiting
+    stallAfter: 30m
   - operation: Deploying
     expression: '!variables.available && variables.progressing && !variables.degraded'
     stallAfter: 30m
@@ -60,6 +65,7 @@ spec:
     expression: variables.available && variables.progressing && variables.degraded
     clusterWide: true
     stallAfter: 30m
+    startedExpression: 'variables.progressing ? condition(object, ''Progressing'').?lastTransitionTime : optional.none()'
     outcomeExpression: variables.outcome
   - operation: Healing
     expression: '!variables.available && variables.progressing && variables.degraded'
@@ -79,6 +85,7 @@ spec:
     clusterWide: true
     stallAfter: 1h
     messageExpression: object.?status.?targetKubeVirtVersion.optMap(version, 'Rolling out ' + version)
+    startedExpression: 'variables.progressing ? condition(object, ''Progressing'').?lastTransitionTime : optional.none()'
     outcomeExpression: variables.outcome
   - operation: UpdateRollingOut
     expression: variables.movingInstances

@@ -40,13 +40,14 @@ spec:
     expression: variables.phase == 'Deleting' || has(object.metadata.deletionTimestamp)
   - name: outcome
     expression: 'variables.deleting ? '''' : variables.failing ? ''Failed'' : variables.available && !variables.progressing && !variables.degraded && variables.phase == ''Deployed'' ? ''Succeeded'' : '''''
-  nodesExpression: 'variables.upgrading ? optional.none() : optional.of([])'
+  nodesExpression: '[]'
   messageExpression: '[variables.degraded ? condition(object, ''Degraded'').message : '''', condition(object, ''Progressing'').message, condition(object, ''Available'').message].filter(m, m != '''')[?0]'
   rules:
   - operation: Deploying
     expression: '!variables.installed && !variables.available && (variables.phase in ['''', ''Deploying''] || variables.progressing)'
     clusterWide: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: variables.outcome
   - operation: Deploying
     expression: '!variables.available && variables.progressing && !variables.degraded'

@@ -19,6 +19,7 @@ spec:
   variables:
   - name: phase
     expression: object.?status.?phase.orValue('Pending')
+  nodesExpression: '[]'
   parentExpression: 'object.?spec.?source.optFlatMap(ref, ref.?kind.optMap(kind, {''group'': ref.?apiGroup.orValue(''''), ''kind'': kind, ''name'': ref.?name.orValue('''')}))'
   messageExpression: condition(object, 'Ready').reason
   rules:
@@ -31,6 +32,7 @@ spec:
     outcomeExpression: 'variables.phase in [''SnapshotInProgress'', ''RestoreInProgress'', ''CreatingTargetVM'', ''Succeeded''] ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
   - operation: SnapshotInProgress
     expression: variables.phase == 'SnapshotInProgress'
+    podsExpression: '{''owner'': {''kind'': ''VirtualMachineInstance'', ''name'': object.?spec.?source.?name}}'
     stallAfter: 15m
     outcomeExpression: 'variables.phase in [''RestoreInProgress'', ''CreatingTargetVM'', ''Succeeded''] ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
   - operation: RestoreInProgress

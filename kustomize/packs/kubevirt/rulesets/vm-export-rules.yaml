@@ -20,6 +20,7 @@ spec:
   - name: phase
     expression: object.?status.?phase.orValue('Pending')
   parentExpression: 'object.?spec.?source.optFlatMap(ref, ref.?kind.optMap(kind, {''group'': ref.?apiGroup.orValue(''''), ''kind'': kind, ''name'': ref.?name.orValue('''')}))'
+  podsExpression: '{''owner'': {''kind'': ''VirtualMachineExport'', ''name'': object.metadata.name}}'
   messageExpression: '[condition(object, ''Ready'').message, condition(object, ''Ready'').reason].filter(m, m != '''')[?0]'
   rules:
   - operation: Pending

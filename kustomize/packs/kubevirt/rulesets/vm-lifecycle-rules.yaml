@@ -23,8 +23,16 @@ spec:
     expression: object.?spec.?running.orValue(false) || object.?spec.?runStrategy.orValue('') == 'Always' || object.?status.?stateChangeRequests.orValue([]).exists(r, r.?action.orValue('') == 'Start')
   - name: cannotStart
     expression: variables.state in ['CrashLoopBackOff', 'ErrorUnschedulable', 'ErrImagePull', 'ImagePullBackOff', 'ErrorPvcNotFound', 'DataVolumeError']
-  messageExpression: '[condition(object, ''Failure'').message, condition(object, ''Ready'').message].filter(m, m != '''')[?0]'
+  - name: faults
+    expression: '[condition(object, ''Failure''), condition(object, ''ManualRecoveryRequired'')].filter(c, c.status == ''True'') + [condition(object, ''Synchronized'')].filter(c, c.status == ''False'' && c.reason != ''BackendStorageNotReady'')'
+  - name: starting
+    expression: variables.state == 'Starting' || (variables.state == 'Stopped' && variables.askedToRun && !object.?status.?ready.orValue(false))
+  podsExpression: '{''owner'': {''kind'': ''VirtualMachineInstance'', ''name'': object.metadata.name}}'
+  messageExpression: '(variables.faults.map(c, c.message != '''' ? c.message : c.reason) + [condition(object, ''Ready'').message]) .filter(m, m != '''')[?0]'
   rules:
+  - operation: Provisioning
+    expression: variables.state == 'Provisioning' && variables.faults.size() > 0
+    class: Failing
   - operation: Provisioning
     expression: variables.state == 'Provisioning' && object.?spec.?dataVolumeTemplates.orValue([]).exists(t, has(t.spec.source.upload))
     class: Waiting
@@ -41,7 +49,10 @@ spec:
     class: Waiting
     outcomeExpression: 'variables.state in [''Migrating'', ''Running''] ? ''Succeeded'' : '''''
   - operation: Starting
-    expression: variables.state == 'Starting' || (variables.state == 'Stopped' && variables.askedToRun && !object.?status.?ready.orValue(false))
+    expression: variables.starting && variables.faults.size() > 0
+    class: Failing
+  - operation: Starting
+    expression: variables.starting
     stallAfter: 10m
     outcomeExpression: 'variables.state in [''Running'', ''Paused''] ? ''Succeeded'' : variables.cannotStart ? ''Failed'' : '''''
   - operation: StartFailing

@@ -23,6 +23,7 @@ spec:
     expression: condition(object, 'Failure').status == 'True'
   - name: inProgress
     expression: '!variables.complete && !variables.failed'
+  nodesExpression: '[]'
   parentExpression: 'object.?spec.?target.optFlatMap(ref, ref.?kind.optMap(kind, {''group'': ref.?apiGroup.orValue(''''), ''kind'': kind, ''name'': ref.?name.orValue('''')}))'
   messageExpression: 'variables.failed ? condition(object, ''Failure'').reason : condition(object, ''Progressing'').reason'
   rules:

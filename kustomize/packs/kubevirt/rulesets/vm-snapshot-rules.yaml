@@ -20,6 +20,7 @@ spec:
   - name: phase
     expression: 'object.?status.?phase.orValue(object.?status.?readyToUse.orValue(false) ? ''Succeeded'' : ''InProgress'')'
   parentExpression: 'object.?spec.?source.optFlatMap(ref, ref.?kind.optMap(kind, {''group'': ref.?apiGroup.orValue(''''), ''kind'': kind, ''name'': ref.?name.orValue('''')}))'
+  podsExpression: '{''owner'': {''kind'': ''VirtualMachineInstance'', ''name'': object.?spec.?source.?name}}'
   messageExpression: object.?status.?error.?message.orValue(condition(object, 'Progressing').reason)
   rules:
   - operation: InProgress
@@ -39,5 +40,6 @@ spec:
     supersedes:
     - InProgress
     - Failed
+    podsExpression: 'variables.phase in [''Succeeded'', ''Failed''] ? [] : [{''owner'': {''kind'': ''VirtualMachineInstance'', ''name'': object.?spec.?source.?name}}]'
     stallAfter: 15m
     startedExpression: object.metadata.?deletionTimestamp

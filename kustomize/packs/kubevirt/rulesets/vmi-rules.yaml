@@ -26,18 +26,31 @@ spec:
   - name: unschedulable
     expression: condition(object, 'PodScheduled').status == 'False' && condition(object, 'PodScheduled').reason == 'Unschedulable'
   - name: cannotStart
-    expression: condition(object, 'Synchronized').reason in ['FailedPvcNotFound', 'ErrImagePull', 'ImagePullBackOff']
+    expression: condition(object, 'Synchronized').status == 'False' && condition(object, 'Synchronized').reason != 'BackendStorageNotReady'
   - name: migration
     expression: object.?status.?migrationState
   - name: migrating
     expression: variables.live && (has(object.status.migrationState.migrationUid) || has(object.status.migrationState.targetNode) || has(object.status.migrationState.startTimestamp)) && !has(object.status.migrationState.endTimestamp) && !variables.migration.?completed.orValue(false) && !variables.migration.?failed.orValue(false)
+  - name: cannotMigrate
+    expression: variables.live && !variables.migrating && condition(object, 'LiveMigratable').status == 'False'
   - name: hotplugged
     expression: object.?status.?volumeStatus.orValue([]).filter(v, has(v.hotplugVolume))
   - name: movingDisks
     expression: variables.hotplugged.filter(v, v.?phase.orValue('') in ['Pending', 'Bound', 'AttachedToNode', 'MountedToPod', 'Detaching', 'UnMountedFromPod'])
+  - name: wantedDisks
+    expression: object.?spec.?volumes.orValue([]).map(v, v.?name) + object.?spec.?utilityVolumes.orValue([]).map(v, v.?name)
+  - name: stuckDisks
+    expression: variables.movingDisks.filter(v, v.?reason.orValue('') == 'FailedPvcNotFound' || (v.?phase.orValue('') in ['Detaching', 'UnMountedFromPod'] && v.?name in variables.wantedDisks))
+  - name: diskPhases
+    expression: object.?status.?volumeStatus.orValue([]).map(v, v.?phase.orValue(''))
+  - name: backup
+    expression: object.?status.?changedBlockTracking.?backupStatus
   - name: memoryOutcome
     expression: 'condition(object, ''HotMemoryChange'').status == ''False'' ? ''Failed'' : condition(object, ''HotMemoryChange'').status == ''True'' ? '''' : object.?status.?memory.?guestRequested.optFlatMap(got, object.?spec.?domain.?memory.?guest.optMap(want, quantity(string(got)).compareTo(quantity(string(want))) == 0 ? ''Succeeded'' : ''Failed'')).orValue('''')'
-  nodesExpression: 'variables.migrating ? [variables.migration.?sourceNode.or(object.?status.?nodeName).orValue(''''), variables.migration.?targetNode.orValue('''')] : [object.?status.?nodeName.orValue('''')]'
+  - name: nodes
+    expression: 'variables.migrating ? [variables.migration.?sourceNode.or(object.?status.?nodeName).orValue(''''), variables.migration.?targetNode.orValue('''')] : [object.?status.?nodeName.orValue('''')]'
+  nodesExpression: variables.nodes.filter(node, node != '')
+  podsExpression: ''''' in variables.nodes ? [{''owner'': {''kind'': ''VirtualMachineInstance'', ''name'': object.metadata.name}}] : []'
   stallAfter: 10m
   messageExpression: '[condition(object, ''Synchronized'').message, condition(object, ''PodScheduled'').message, condition(object, ''Ready'').message, object.?status.?reason.orValue('''')].filter(m, m != '''')[?0]'
   rules:
@@ -66,6 +79,9 @@ spec:
   - operation: Scheduling
     expression: variables.phase == 'Scheduling'
     outcomeExpression: 'variables.phase in [''Scheduled'', ''Running''] ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
+  - operation: Scheduled
+    expression: variables.phase == 'Scheduled' && variables.cannotStart
+    class: Failing
   - operation: Scheduled
     expression: variables.phase == 'Scheduled'
     outcomeExpression: 'variables.phase == ''Running'' ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
@@ -109,15 +125,31 @@ spec:
     stallAfter: 6h
     startedExpression: condition(object, 'VolumesChange').?lastTransitionTime
   - operation: VCPUChange
+    expression: variables.cannotMigrate && condition(object, 'HotVCPUChange').status == 'True'
+    class: Waiting
+    stallAfter: 1h
+    startedExpression: condition(object, 'HotVCPUChange').?lastTransitionTime
+  - operation: VCPUChange
     expression: variables.live && condition(object, 'HotVCPUChange').status == 'True'
     stallAfter: 1h
     startedExpression: condition(object, 'HotVCPUChange').?lastTransitionTime
     outcomeExpression: 'condition(object, ''HotVCPUChange'').status == ''True'' ? '''' : object.?status.?currentCPUTopology.?sockets.optFlatMap(got, object.?spec.?domain.?cpu.?sockets.optMap(want, got == want ? ''Succeeded'' : ''Failed'')).orValue('''')'
   - operation: MemoryChange
+    expression: variables.cannotMigrate && condition(object, 'HotMemoryChange').status == 'True'
+    class: Waiting
+    stallAfter: 1h
+    startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
+  - operation: MemoryChange
     expression: variables.live && condition(object, 'HotMemoryChange').status == 'True'
     stallAfter: 1h
     startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
     outcomeExpression: variables.memoryOutcome
+  - operation: MemoryHotPlug
+    expression: variables.cannotMigrate && condition(object, 'HotMemoryChange').status == 'True'
+    class: Waiting
+    disabled: true
+    stallAfter: 1h
+    startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
   - operation: MemoryHotPlug
     expression: variables.live && condition(object, 'HotMemoryChange').status == 'True'
     disabled: true
@@ -125,9 +157,25 @@ spec:
     startedExpression: condition(object, 'HotMemoryChange').?lastTransitionTime
     outcomeExpression: variables.memoryOutcome
   - operation: DiskHotplug
-    expression: variables.live && variables.movingDisks.size() > 0
+    expression: variables.live && variables.movingDisks.size() > variables.stuckDisks.size()
     messageExpression: 'variables.movingDisks.map(v, v.?name.orValue('''') + '': '' + v.?message.or(v.?phase).orValue('''')).join(''; '')'
-    outcomeExpression: 'variables.phase == ''Running'' && !variables.hotplugged.exists(v, v.?phase.orValue('''') != ''Ready'') ? ''Succeeded'' : '''''
+    outcomeExpression: 'variables.phase == ''Running'' && !variables.hotplugged.exists(v, v.?phase.orValue('''') != ''Ready'' && !v.?phase.orValue('''').startsWith(''MemoryDump'')) ? ''Succeeded'' : '''''
+  - operation: DiskHotplug
+    expression: variables.live && variables.stuckDisks.size() > 0
+    class: Failing
+    messageExpression: 'variables.stuckDisks.map(v, v.?name.orValue('''') + '' is stuck: '' + v.?message.or(v.?phase).orValue('''')).join(''; '')'
+  - operation: MemoryDump
+    expression: variables.live && 'MemoryDumpInProgress' in variables.diskPhases
+    stallAfter: 1h
+    messageExpression: '''Writing guest memory to a claim'''
+    startedExpression: object.?status.?volumeStatus.orValue([]).filter(v, v.?phase.orValue('') == 'MemoryDumpInProgress') [?0].?memoryDumpVolume.?startTimestamp
+    outcomeExpression: '''MemoryDumpCompleted'' in variables.diskPhases ? ''Succeeded'' : ''MemoryDumpFailed'' in variables.diskPhases || variables.phase == ''Failed'' ? ''Failed'' : '''''
+  - operation: BackingUp
+    expression: variables.live && variables.backup.hasValue() && !variables.backup.?endTimestamp.hasValue() && !variables.backup.?completed.orValue(false) && !variables.backup.?failed.orValue(false)
+    stallAfter: 4h
+    messageExpression: variables.backup.?backupName.optMap(name, 'Taking backup ' + name)
+    startedExpression: variables.backup.?startTimestamp
+    outcomeExpression: 'variables.backup.?failed.orValue(false) ? ''Failed'' : variables.backup.?completed.orValue(false) ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
   - operation: Stopping
     expression: variables.live && has(object.metadata.deletionTimestamp)
     supersedes:
@@ -145,5 +193,7 @@ spec:
     - MemoryChange
     - MemoryHotPlug
     - DiskHotplug
+    - MemoryDump
+    - BackingUp
     startedExpression: object.metadata.?deletionTimestamp
     outcomeExpression: 'variables.live ? '''' : variables.phase'

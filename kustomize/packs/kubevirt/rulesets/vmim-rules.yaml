@@ -25,8 +25,11 @@ spec:
     expression: 'variables.phase == ''Failed'' ? ''Failed'' : '''''
   - name: blockers
     expression: object.?status.?conditions.orValue([]).filter(c, c.?status.orValue('') == 'True' && c.?type.orValue('') in ['migrationRejectedByResourceQuota', 'migrationBlockedByUtilityVolumes', 'migrationBlockedByBackup', 'decentralizedMigrationBlocked'])
-  nodesExpression: '[object.?status.?migrationState.?sourceNode.orValue(''''), object.?status.?migrationState.?targetNode.orValue('''')]'
+  - name: nodes
+    expression: '[object.?status.?migrationState.?sourceNode.orValue(''''), object.?status.?migrationState.?targetNode.orValue('''')]'
+  nodesExpression: variables.nodes.filter(node, node != '')
   parentExpression: 'object.?spec.?vmiName.optMap(name, {''group'': ''kubevirt.io'', ''kind'': ''VirtualMachineInstance'', ''name'': name})'
+  podsExpression: ''''' in variables.nodes ? [{''owner'': {''kind'': ''VirtualMachineInstance'', ''name'': object.?spec.?vmiName}}] : []'
   stallAfter: 15m
   messageExpression: 'variables.blockers.size() > 0 ? variables.blockers[0].?message.or(variables.blockers[0].?type).orValue('''') : ''kubevirt.io/evacuationMigration'' in object.metadata.?annotations.orValue({}) ? ''Requested by a node drain'' : ''kubevirt.io/workloadUpdateMigration'' in object.metadata.?annotations.orValue({}) ? ''Requested by a workload update'' : '''''
   startedExpression: object.?status.?phaseTransitionTimestamps.orValue([]).filter(t, t.?phase.orValue('') == variables.phase) [?0].?phaseTransitionTimestamp

@@ -26,12 +26,14 @@ spec:
     expression: condition(object, 'Progressing').status == 'True' || (condition(object, 'Available').status in ['', 'Unknown'] && !variables.degraded && condition(object, 'Ignored').status != 'True')
   - name: nodeCounts
     expression: condition(object, 'Progressing').message.find('[0-9]+/[1-9][0-9]*').split('/')
+  nodesExpression: object.?spec.?nodeSelector[?'kubernetes.io/hostname'].optMap(host, [host])
   rules:
   - operation: Configuring
     expression: variables.configuring
     stallAfter: 30m
     messageExpression: condition(object, 'Progressing').message
     progressExpression: 'variables.nodeCounts.size() == 2 ? optional.of(100 * int(variables.nodeCounts[0]) / int(variables.nodeCounts[1])) : optional.none()'
+    startedExpression: condition(object, 'Progressing').?lastTransitionTime
     outcomeExpression: 'variables.configuring ? '''' : variables.degraded ? ''Failed'' : condition(object, ''Available'').status == ''True'' ? ''Succeeded'' : '''''
   - operation: ConfiguringDegraded
     expression: variables.degraded

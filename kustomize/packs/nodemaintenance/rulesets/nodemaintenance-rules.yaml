@@ -24,6 +24,7 @@ spec:
   rules:
   - operation: Draining
     expression: variables.phase == 'Running'
+    drains: true
     stallAfter: 1h
     progressExpression: object.?status.?drainProgress.orValue(0)
     startedExpression: object.metadata.?creationTimestamp

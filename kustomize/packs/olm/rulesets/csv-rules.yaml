@@ -30,6 +30,7 @@ spec:
     expression: object.?status.?reason.orValue('')
   - name: original
     expression: variables.reason != 'Copied'
+  podsExpression: 'object.?spec.?install.?spec.?deployments.orValue([]).map(d, {''selector'': d.?spec.?selector})'
   messageExpression: object.?status.?message
   startedExpression: object.?status.?lastTransitionTime
   rules:
@@ -49,11 +50,13 @@ spec:
   - operation: Replacing
     expression: variables.original && variables.phase == 'Replacing'
     class: Working
+    podsExpression: '[]'
     stallAfter: 30m
     outcomeExpression: 'variables.phase == ''Deleting'' ? ''Succeeded'' : '''''
   - operation: Deleting
     expression: variables.original && variables.phase == 'Deleting'
     class: Working
+    podsExpression: '[]'
     stallAfter: 10m
     outcomeExpression: 'variables.phase == ''Deleting'' ? ''Succeeded'' : '''''
   - operation: Failing

@@ -28,6 +28,7 @@ spec:
     expression: object.?status.?plan.orValue([])
   - name: outcome
     expression: 'variables.phase == ''Complete'' ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
+  nodesExpression: '[]'
   messageExpression: object.?status.?message.orValue(object.?spec.?clusterServiceVersionNames.orValue([]).join(', '))
   rules:
   - operation: Planning
@@ -39,6 +40,10 @@ spec:
     expression: variables.phase == 'RequiresApproval' && !variables.approved
     class: Waiting
     outcomeExpression: 'variables.approved ? ''Succeeded'' : '''''
+  - operation: Installing
+    expression: variables.phase == 'Installing' && condition(object, 'Installed').reason == 'InstallCheckFailed'
+    class: Failing
+    messageExpression: condition(object, 'Installed').message
   - operation: Installing
     expression: variables.phase == 'Installing' || variables.phase == 'RequiresApproval' && variables.approved
     class: Working

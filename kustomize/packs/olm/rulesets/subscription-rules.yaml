@@ -26,9 +26,10 @@ spec:
     expression: condition(object, 'InstallPlanPending')
   - name: faults
     expression: '[condition(object, ''InstallPlanFailed''), condition(object, ''ResolutionFailed''), condition(object, ''BundleUnpackFailed'')] .filter(c, c.status == ''True'')'
+  nodesExpression: '[]'
   rules:
   - operation: Unpacking
-    expression: variables.unpacking.status == 'True'
+    expression: variables.unpacking.status == 'True' && condition(object, 'BundleUnpackFailed').status != 'True'
     class: Working
     stallAfter: 15m
     messageExpression: variables.unpacking.message

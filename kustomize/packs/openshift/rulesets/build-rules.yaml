@@ -22,11 +22,17 @@ spec:
   - name: outcome
     expression: 'variables.phase == ''Complete'' ? ''Succeeded'' : variables.phase in [''Failed'', ''Error'', ''Cancelled''] ? ''Failed'' : '''''
   parentExpression: 'object.?status.?config.?name.optMap(name, {''group'': ''build.openshift.io'', ''kind'': ''BuildConfig'', ''name'': name})'
+  podsExpression: '{''owner'': {''kind'': ''Build'', ''name'': object.metadata.name}}'
   messageExpression: object.?status.?message
   rules:
   - operation: Pending
-    expression: variables.phase in ['New', 'Pending']
+    expression: variables.phase == 'New'
     class: Waiting
+    outcomeExpression: 'variables.phase == ''Running'' ? ''Succeeded'' : variables.outcome'
+  - operation: Pending
+    expression: variables.phase == 'Pending'
+    class: Working
+    stallAfter: 1h
     outcomeExpression: 'variables.phase == ''Running'' ? ''Succeeded'' : variables.outcome'
   - operation: Running
     expression: variables.phase == 'Running'

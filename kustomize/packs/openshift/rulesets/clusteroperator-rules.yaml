@@ -28,24 +28,46 @@ spec:
     expression: condition(object, 'Degraded').status == 'True'
   - name: failing
     expression: '!variables.progressing && (variables.degraded || condition(object, ''Available'').status == ''False'')'
+  - name: message
+    expression: condition(object, 'Progressing').message
+  - name: changes
+    expression: |-
+      variables.message.split('\n').filter(line, !line.matches(
+        'is not available [(]awaiting [0-9]+ nodes[)]|DaemonSet to deploy node pods|node-ca is deploying node pods|' +
+        'The registry is ready|Profiles to be applied'))
+  - name: awaitingNode
+    expression: 'condition(object, ''Progressing'').reason == ''DNSReportsProgressingIsTrue'' ? !variables.message.matches(''up-to-date|daemonset|IP address'') : size(variables.changes) == 0'
   parentExpression: '{''group'': ''config.openshift.io'', ''kind'': ''ClusterVersion'', ''name'': ''version''}'
+  podsExpression: 'variables.changes.exists(line, line.matches(''(?i)daemon ?set'')) ? optional.none() : { ''authentication'': [''openshift-authentication'', ''openshift-oauth-apiserver''], ''console'': [''openshift-console''], ''csi-snapshot-controller'': [''openshift-cluster-storage-operator''], ''image-registry'': [''openshift-image-registry''], ''ingress'': [''openshift-ingress''], ''kube-storage-version-migrator'': [''openshift-kube-storage-version-migrator''], ''node-tuning'': [''openshift-cluster-node-tuning-operator''], ''olm'': [''openshift-catalogd'', ''openshift-operator-controller''], ''openshift-apiserver'': [''openshift-apiserver''], ''openshift-controller-manager'': [''openshift-controller-manager'', ''openshift-route-controller-manager''], ''operator-lifecycle-manager-packageserver'': [''openshift-operator-lifecycle-manager''], ''service-ca'': [''openshift-service-ca''], ''storage'': [''openshift-cluster-csi-drivers'', ''openshift-cluster-storage-operator'', ''openshift-manila-csi-driver''] }[?object.metadata.name].optMap(namespaces, namespaces.map(ns, {''namespace'': ns, ''selector'': {''matchExpressions'': [{''key'': ''pod-template-hash'', ''operator'': ''Exists''}]}}))'
   stallAfter: 2h
-  messageExpression: 'variables.degraded ? condition(object, ''Degraded'').message : condition(object, ''Progressing'').message'
+  messageExpression: 'variables.degraded ? condition(object, ''Degraded'').message : variables.message'
   startedExpression: condition(object, 'Progressing').?lastTransitionTime
   outcomeExpression: 'variables.failing ? ''Failed'' : variables.available && condition(object, ''Progressing'').status == ''False'' ? ''Succeeded'' : '''''
   rules:
   - operation: Deploying
     expression: variables.progressing && !variables.available && !variables.degraded
     class: Working
+    drains: true
   - operation: Reconciling
-    expression: variables.progressing && variables.available && !variables.degraded
+    expression: variables.progressing && variables.available && !variables.degraded && !variables.awaitingNode
     class: Working
+    drains: true
+  - operation: Reconciling
+    expression: variables.progressing && variables.available && !variables.degraded && variables.awaitingNode
+    class: Waiting
+    podsExpression: '[]'
   - operation: ReconcilingDegraded
-    expression: variables.progressing && variables.available && variables.degraded
+    expression: variables.progressing && variables.available && variables.degraded && !variables.awaitingNode
     class: Working
+    drains: true
+  - operation: ReconcilingDegraded
+    expression: variables.progressing && variables.available && variables.degraded && variables.awaitingNode
+    class: Failing
+    podsExpression: '[]'
   - operation: Healing
     expression: variables.progressing && !variables.available && variables.degraded
     class: Working
+    drains: true
   - operation: Failing
     expression: variables.failing
     class: Failing

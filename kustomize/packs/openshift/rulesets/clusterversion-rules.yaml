@@ -37,21 +37,35 @@ spec:
   startedExpression: 'variables.latestState == ''Partial'' ? object.?status.?history[?0].?startedTime : optional.none()'
   outcomeExpression: '!variables.progressing && variables.latestState == ''Completed'' ? ''Succeeded'' : '''''
   rules:
+  - operation: Preparing
+    expression: condition(object, 'ReleaseAccepted').status == 'Unknown'
+    class: Working
+    drains: true
+    stallAfter: 30m
+    messageExpression: condition(object, 'ReleaseAccepted').message
+    progressExpression: optional.none()
+    startedExpression: condition(object, 'ReleaseAccepted').?lastTransitionTime
+    outcomeExpression: 'condition(object, ''ReleaseAccepted'').status == ''True'' ? ''Succeeded'' : '''''
   - operation: Deploying
     expression: variables.progressing && !variables.available && !variables.fault
     class: Working
+    drains: true
   - operation: Reconciling
     expression: variables.progressing && variables.available && !variables.fault
     class: Working
+    drains: true
   - operation: ReconcilingDegraded
     expression: variables.progressing && variables.available && variables.fault
     class: Working
+    drains: true
   - operation: Healing
     expression: variables.progressing && !variables.available && variables.fault
     class: Working
+    drains: true
   - operation: PartialUpdate
     expression: variables.latestState == 'Partial'
     class: Working
+    drains: true
   - operation: Failing
     expression: '!variables.progressing && (variables.fault || condition(object, ''Available'').status == ''False'')'
     class: Failing

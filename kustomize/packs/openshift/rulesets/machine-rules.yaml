@@ -29,11 +29,14 @@ spec:
   - operation: Provisioning
     expression: variables.phase == 'Provisioning'
     class: Working
+    drains: true
     stallAfter: 30m
+    startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: 'variables.phase == ''Provisioned'' ? ''Succeeded'' : variables.outcome'
   - operation: Provisioned
     expression: variables.phase == 'Provisioned'
     class: Working
+    drains: true
     stallAfter: 30m
     messageExpression: '''The instance exists; its node has not joined yet'''
     outcomeExpression: variables.outcome
@@ -48,6 +51,7 @@ spec:
     supersedes:
     - Provisioning
     - Provisioned
+    drains: true
     stallAfter: 1h
     messageExpression: condition(object, 'Drained').message
     startedExpression: object.metadata.?deletionTimestamp

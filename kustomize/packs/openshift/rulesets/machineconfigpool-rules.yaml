@@ -33,9 +33,13 @@ spec:
   - name: unsettled
     expression: condition(object, 'Updating').status == 'True'
   - name: rolling
-    expression: variables.newConfig && (variables.unsettled || !variables.paused && !variables.degraded)
-  - name: catchingUp
-    expression: variables.unsettled && variables.updated < variables.machines
+    expression: 'variables.unsettled ? variables.newConfig || variables.updated < variables.machines : variables.newConfig && !variables.paused && !variables.degraded'
+  - name: maxUnavailable
+    expression: 'cel.bind(limit, string(object.?spec.?maxUnavailable.orValue(1)), limit.matches(''^[0-9]{1,3}%$'') ? int(limit.replace(''%'', '''')) * variables.machines / 100 : limit.matches(''^[0-9]{1,9}$'') ? int(limit) : 1)'
+  - name: degradedNodes
+    expression: object.?status.?degradedMachineCount.orValue(0)
+  - name: halted
+    expression: variables.degradedNodes > 0 && variables.degradedNodes >= variables.maxUnavailable && object.?status.?unavailableMachineCount.orValue(0) <= variables.degradedNodes
   - name: imageBuild
     expression: condition(object, 'ImageBuildDegraded')
   - name: buildFailed
@@ -51,34 +55,26 @@ spec:
     expression: variables.rolling && !variables.degraded
     class: Working
     clusterWide: true
+    drains: true
     stallAfter: 6h
     messageExpression: condition(object, 'Updating').message
     progressExpression: 'variables.unsettled ? variables.progress : optional.none()'
+    startedExpression: 'variables.unsettled ? condition(object, ''Updating'').?lastTransitionTime : optional.none()'
     outcomeExpression: variables.outcome
-  - operation: Updating
-    expression: variables.catchingUp && !variables.degraded
-    class: Working
-    stallAfter: 6h
-    messageExpression: condition(object, 'Updating').message
-    progressExpression: variables.progress
   - operation: Updating
     expression: variables.unsettled && !variables.degraded
     class: Waiting
     messageExpression: '''No change is rolling out, but a node is cordoned or not ready'''
   - operation: UpdatingDegraded
-    expression: variables.rolling && variables.degraded
+    expression: variables.rolling && variables.degraded && !variables.halted
     class: Working
     clusterWide: true
+    drains: true
     stallAfter: 1h
     messageExpression: variables.fault
     progressExpression: variables.progress
+    startedExpression: condition(object, 'Degraded').?lastTransitionTime
     outcomeExpression: variables.outcome
-  - operation: UpdatingDegraded
-    expression: variables.catchingUp && variables.degraded
-    class: Working
-    stallAfter: 1h
-    messageExpression: variables.fault
-    progressExpression: variables.progress
   - operation: UpdatingDegraded
     expression: variables.unsettled && variables.degraded
     class: Failing
@@ -105,6 +101,8 @@ spec:
   - operation: Building
     expression: condition(object, 'Building').status == 'True' || variables.imageBuild.status == 'False' && variables.imageBuild.reason == 'Building'
     class: Working
+    clusterWide: true
+    drains: true
     stallAfter: 1h
     messageExpression: variables.imageBuild.message
     outcomeExpression: 'variables.buildFailed ? ''Failed'' : '''''

@@ -23,11 +23,17 @@ spec:
     expression: object.?status.?replicas.orValue(0)
   - name: ready
     expression: object.?status.?readyReplicas.orValue(0)
+  nodesExpression: '[]'
   messageExpression: string(variables.ready) + ' of ' + string(variables.wanted) + ' machines have a ready node'
   rules:
   - operation: ScalingUp
+    expression: variables.machines < variables.wanted && has(object.status.errorReason)
+    class: Failing
+    messageExpression: object.?status.?errorMessage
+  - operation: ScalingUp
     expression: variables.machines < variables.wanted
     class: Working
+    drains: true
     stallAfter: 30m
     progressExpression: 100 * variables.ready / variables.wanted
     outcomeExpression: 'variables.ready >= variables.wanted ? ''Succeeded'' : '''''
@@ -38,5 +44,6 @@ spec:
   - operation: ScalingDown
     expression: variables.machines > variables.wanted
     class: Working
+    drains: true
     stallAfter: 30m
     messageExpression: '''Going from '' + string(variables.machines) + '' machines to '' + string(variables.wanted)'

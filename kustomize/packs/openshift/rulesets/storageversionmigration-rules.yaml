@@ -22,6 +22,7 @@ spec:
   variables:
   - name: outcome
     expression: 'condition(object, ''Succeeded'').status == ''True'' ? ''Succeeded'' : condition(object, ''Failed'').status == ''True'' ? ''Failed'' : '''''
+  nodesExpression: '[]'
   outcomeExpression: variables.outcome
   rules:
   - operation: Migrating

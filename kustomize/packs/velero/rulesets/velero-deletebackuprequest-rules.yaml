@@ -25,6 +25,7 @@ spec:
   - name: outcome
     expression: 'variables.phase != ''Processed'' ? '''' : object.?status.?errors.orValue([]).size() > 0 ? ''Failed'' : ''Succeeded'''
   parentExpression: 'object.?spec.?backupName.optMap(name, {''group'': ''velero.io'', ''kind'': ''Backup'', ''name'': name})'
+  podsExpression: '[{''selector'': {''matchLabels'': {''deploy'': ''velero''}}}, {''selector'': {''matchLabels'': {''name'': ''velero''}}}, {''selector'': {''matchExpressions'': [{''key'': ''app.kubernetes.io/name'', ''operator'': ''In'', ''values'': [''velero'']}, {''key'': ''name'', ''operator'': ''NotIn'', ''values'': [''node-agent'', ''node-agent-windows'', ''restic'']}]}}]'
   messageExpression: object.?spec.?backupName.optMap(name, 'Deleting backup ' + name)
   rules:
   - operation: Queued

@@ -29,11 +29,13 @@ spec:
   rules:
   - operation: Queued
     expression: variables.phase == 'New'
-    class: Waiting
+    nodesExpression: '[]'
+    podsExpression: '{''name'': object.?spec.?pod.?name, ''namespace'': object.?spec.?pod.?namespace}'
+    stallAfter: 4h
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: 'variables.phase in [''Accepted'', ''Prepared'', ''InProgress''] ? ''Succeeded'' : variables.outcome'
   - operation: InProgress
-    expression: '!(variables.phase in [''New'', ''Canceling'', ''Completed'', ''Failed'', ''Canceled''])'
+    expression: '!(variables.phase in [''New'', ''Completed'', ''Failed'', ''Canceled''])'
     stallAfter: 4h
     progressExpression: 'object.?status.?progress.?totalBytes.orValue(0) == 0 ? optional.none() : optional.of(100 * object.?status.?progress.?bytesDone.orValue(0) / object.?status.?progress.?totalBytes.orValue(0))'
     startedExpression: object.?status.?startTimestamp

@@ -24,16 +24,20 @@ spec:
     expression: object.?status.?phase.orValue('New')
   - name: outcome
     expression: 'variables.phase == ''Completed'' ? ''Succeeded'' : variables.phase in [''Failed'', ''Canceled''] ? ''Failed'' : '''''
-  nodesExpression: object.?status.?node.optMap(node, [node])
+  nodesExpression: '[object.?status.?node.orValue('''')].filter(node, node != '''')'
+  podsExpression: 'object.?status.?node.orValue('''') != '''' ? [] : [{''name'': object.?spec.?pod.?name, ''namespace'': object.?spec.?pod.?namespace}]'
   messageExpression: object.?status.?message
   rules:
   - operation: Queued
     expression: variables.phase == 'New'
-    class: Waiting
+    podsExpression: |-
+      [{'name': object.?spec.?pod.?name, 'namespace': object.?spec.?pod.?namespace, 'wanted': 1},
+       {'name': object.?spec.?pod.?name, 'namespace': object.?spec.?pod.?namespace, 'keep': 0}]
+    stallAfter: 4h
     startedExpression: object.metadata.?creationTimestamp
     outcomeExpression: 'variables.phase in [''Accepted'', ''Prepared'', ''InProgress''] ? ''Succeeded'' : variables.outcome'
   - operation: InProgress
-    expression: '!(variables.phase in [''New'', ''Canceling'', ''Completed'', ''Failed'', ''Canceled''])'
+    expression: '!(variables.phase in [''New'', ''Completed'', ''Failed'', ''Canceled''])'
     stallAfter: 4h
     progressExpression: 'object.?status.?progress.?totalBytes.orValue(0) == 0 ? optional.none() : optional.of(100 * object.?status.?progress.?bytesDone.orValue(0) / object.?status.?progress.?totalBytes.orValue(0))'
     startedExpression: object.?status.?startTimestamp

@@ -24,6 +24,7 @@ spec:
     expression: object.?status.?phase.orValue('New')
   - name: failure
     expression: 'variables.phase in [''PartiallyFailed'', ''Failed'', ''FailedValidation''] ? ''Failed'' : '''''
+  podsExpression: '[{''selector'': {''matchLabels'': {''deploy'': ''velero''}}}, {''selector'': {''matchLabels'': {''name'': ''velero''}}}, {''selector'': {''matchExpressions'': [{''key'': ''app.kubernetes.io/name'', ''operator'': ''In'', ''values'': [''velero'']}, {''key'': ''name'', ''operator'': ''NotIn'', ''values'': [''node-agent'', ''node-agent-windows'', ''restic'']}]}}]'
   rules:
   - operation: Queued
     expression: variables.phase == 'New'

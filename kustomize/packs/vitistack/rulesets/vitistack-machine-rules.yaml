@@ -21,13 +21,14 @@ spec:
     expression: object.?status.?phase.orValue('Pending')
   - name: state
     expression: object.?status.?state.orValue('')
+  podsExpression: '{''selector'': {''matchLabels'': {''vitistack.io/source-machine'': object.metadata.name}}}'
   messageExpression: '[object.?status.?message.orValue(''''), variables.state].filter(m, m != '''')[?0]'
   rules:
   - operation: Pending
     expression: variables.phase == 'Pending' && variables.state in ['ErrorUnschedulable', 'WaitingForVolumeBinding', 'WaitingForReceiver']
     class: Waiting
   - operation: Pending
-    expression: variables.phase == 'Pending'
+    expression: variables.phase in ['Pending', 'Scheduling', 'Scheduled']
     stallAfter: 30m
     outcomeExpression: 'variables.phase == ''Running'' ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
   - operation: Creating
@@ -39,6 +40,7 @@ spec:
     supersedes:
     - Pending
     - Creating
+    drains: true
     stallAfter: 10m
     outcomeExpression: 'variables.phase == ''Stopped'' || variables.state == ''Stopped'' ? ''Succeeded'' : variables.phase == ''Failed'' ? ''Failed'' : '''''
   - operation: Failed
@@ -52,6 +54,7 @@ spec:
     - Creating
     - Stopping
     - Failed
+    drains: true
     stallAfter: 15m
     startedExpression: object.metadata.?deletionTimestamp
     outcomeExpression: 'variables.phase == ''Terminated'' ? ''Succeeded'' : '''''

@@ -1,0 +1,6 @@
+apiVersion: tekton.dev/v1
+kind: TaskRun
+metadata:
+  name: build
+  namespace: ci
+spec: {}
