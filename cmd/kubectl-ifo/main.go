@@ -18,9 +18,6 @@ import (
 	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/cli"
 )
 
-// graceAfterSignal is the time to print a last word. A credential plugin or a full pipe cannot be cancelled.
-const graceAfterSignal = 2 * time.Second
-
 func main() {
 	// client-go logs the errors that it also returns, and those are reported with a remedy.
 	klog.SetLogger(logr.Discard())
@@ -31,7 +28,8 @@ func main() {
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, func() {
-		time.Sleep(graceAfterSignal)
+		// A credential plugin or a full pipe cannot be cancelled.
+		time.Sleep(cli.GraceAfterSignal(os.Args[1:]))
 		os.Exit(cli.ExitCannotTell)
 	})
 

@@ -11,9 +11,8 @@ import (
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/cluster"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/doubt"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/query"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
+	"github.com/inflightops/inflightops/internal/gate"
+	"github.com/inflightops/inflightops/internal/text"
 )
 
 // completionTimeout keeps a slow cluster from freezing the shell.
@@ -27,7 +26,7 @@ func completion(source candidates) cobra.CompletionFunc {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
 		fitting := slices.DeleteFunc(slices.Clone(source(ctx)), func(candidate string) bool {
-			return !strings.HasPrefix(candidate, prefix) || strings.ContainsFunc(candidate, screen.Unsafe)
+			return !strings.HasPrefix(candidate, prefix) || strings.ContainsFunc(candidate, text.Unsafe)
 		})
 		slices.Sort(fitting)
 		return slices.Compact(fitting), cobra.ShellCompDirectiveNoFileComp
@@ -57,7 +56,7 @@ func (o *options) fromCluster(read func(context.Context, *cluster.Client) []stri
 func (o *options) addCompletions(root *cobra.Command) {
 	objects := func(plural string) candidates {
 		return o.fromCluster(func(ctx context.Context, client *cluster.Client) []string {
-			names, _ := client.Names(ctx, plural)
+			names, _ := client.Names(ctx, plural, "")
 			return names
 		})
 	}
@@ -70,11 +69,11 @@ func (o *options) addCompletions(root *cobra.Command) {
 	complete(root, "namespace", objects("namespaces"))
 	complete(root, "operator-namespace", objects("namespaces"))
 	complete(root, "node", objects("nodes"))
-	complete(root, "component", inRuleSets(doubt.Components))
-	complete(root, "operation", inRuleSets(doubt.Operations, string(formatJSON), string(formatYAML), string(formatWide)))
+	complete(root, "component", inRuleSets(gate.Components))
+	complete(root, "operation", inRuleSets(gate.Operations, string(formatJSON), string(formatYAML), string(formatWide)))
 	complete(root, "kind", inRuleSets(func(ruleSets []*v1alpha1.OperationRuleSet) (resources []string) {
 		for _, ruleSet := range ruleSets {
-			if !doubt.TargetAbsent(ruleSet) {
+			if !gate.TargetAbsent(ruleSet) {
 				resources = append(resources, ruleSet.Spec.Target.Resource)
 			}
 		}
@@ -92,7 +91,7 @@ func (o *options) completeSubjects(ctx context.Context) []string {
 	return o.fromCluster(func(ctx context.Context, client *cluster.Client) (subjects []string) {
 		operations, _ := client.Operations(ctx, false)
 		for _, op := range operations.Items {
-			ref := query.SubjectRef(op)
+			ref := gate.SubjectRef(op)
 			ref.Kind = strings.ToLower(ref.Kind)
 			subjects = append(subjects, ref.String())
 		}

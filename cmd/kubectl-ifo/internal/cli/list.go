@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/query"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/view"
+	"github.com/inflightops/inflightops/internal/gate"
+	"github.com/inflightops/inflightops/internal/view"
+	"github.com/inflightops/inflightops/internal/view/screen"
 )
 
 func newListCommand(o *options) *cobra.Command {
@@ -21,8 +21,8 @@ func newListCommand(o *options) *cobra.Command {
 		Short:   "List operations with their age, progress and message",
 		Long: `List operations with their age, progress and message.
 
-Like every view, it warns on stderr when the records may be incomplete. An empty list is no
-all-clear: ask check or wait.`,
+Like every view, it warns on stderr when the records may be incomplete. An empty list does not
+mean that maintenance is safe: use "check" or "wait" for that.`,
 		Example: `  # What concerns node n1?
   kubectl ifo list --node n1
 
@@ -34,16 +34,16 @@ all-clear: ask check or wait.`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			key, err := parseAll("--sort-by", []string{sortBy}, query.SortKeys())
+			key, err := parseAll("--sort-by", []string{sortBy}, gate.SortKeys())
 			if err != nil {
 				return usageError(cmd, err)
 			}
-			s, err := o.survey(cmd, o.allPhases)
+			s, err := o.snapshot(cmd, o.allPhases)
 			if err != nil {
 				return err
 			}
 			operations := s.selected()
-			query.Sort(operations, key[0])
+			gate.Sort(operations, key[0])
 			columns := view.Columns{Phase: o.allPhases || watch, Nodes: len(o.filter.Nodes) > 0}
 			if watch {
 				return newWatcher(s, columns).run(cmd.Context(), operations)
@@ -51,8 +51,8 @@ all-clear: ask check or wait.`,
 			return s.show(operations, len(operations) == 0, func(v view.View) []screen.Text { return v.List(operations, columns) })
 		},
 	}
-	cmd.Flags().StringVar(&sortBy, "sort-by", "namespace", "Sort by this `key`: "+strings.Join(query.SortKeys(), ", "))
-	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "Go on printing a row for each change")
-	complete(cmd, "sort-by", oneOf(query.SortKeys()))
+	cmd.Flags().StringVar(&sortBy, "sort-by", "namespace", "Sort by this `key`: "+strings.Join(gate.SortKeys(), ", "))
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "Keep printing a row for each change")
+	complete(cmd, "sort-by", oneOf(gate.SortKeys()))
 	return cmd
 }

@@ -5,27 +5,58 @@ import (
 	"time"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/gate"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/view"
+	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/ask"
+	"github.com/inflightops/inflightops/internal/gate"
+	"github.com/inflightops/inflightops/internal/history"
+	"github.com/inflightops/inflightops/internal/view"
+	"github.com/inflightops/inflightops/internal/view/screen"
 )
 
-// logObserver tells the course of a wait in plain lines.
+// observer shows how a wait is going. Estimated may be called at any time, from any goroutine.
+type observer interface {
+	ask.Observer
+	Estimated(history.Estimate)
+}
+
+// estimatingObserver starts a look-up for each new type of blocker, without holding up the wait.
+type estimatingObserver struct {
+	observer
+	lookUp func(gate.Report)
+}
+
+func (e estimatingObserver) Standing(report gate.Report, quietSince time.Time) {
+	e.observer.Standing(report, quietSince)
+	e.lookUp(report)
+}
+
+// logObserver prints the progress of a wait as plain lines.
 type logObserver struct {
 	out *output
 	log view.Log
+	// printing keeps an estimate from cutting into another line.
+	printing sync.Mutex
+}
+
+func (l *logObserver) note(lines ...screen.Text) {
+	l.printing.Lock()
+	defer l.printing.Unlock()
+	l.out.note(lines...)
+}
+
+func (l *logObserver) Estimated(estimate history.Estimate) {
+	l.note(l.out.view(l.out.stderr).Estimated(estimate))
 }
 
 func (l *logObserver) Standing(report gate.Report, quietSince time.Time) {
-	l.out.note(l.log.Lines(l.out.view(l.out.stderr), report, quietSince)...)
+	l.note(l.log.Lines(l.out.view(l.out.stderr), report, quietSince)...)
 }
 
 func (l *logObserver) Ended(op *v1alpha1.InFlightOperation) {
-	l.out.note(l.out.view(l.out.stderr).Ended(op))
+	l.note(l.out.view(l.out.stderr).Ended(op))
 }
 
 func (l *logObserver) Disturbed(why string) {
-	l.out.note(l.out.view(l.out.stderr).Disturbed(why))
+	l.note(l.out.view(l.out.stderr).Disturbed(why))
 }
 
 // liveObserver redraws the state of a wait on a terminal, below a record of what has ended.
@@ -83,6 +114,12 @@ func (l *liveObserver) Standing(report gate.Report, quietSince time.Time) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.state.Report, l.quietSince = report, quietSince
+}
+
+func (l *liveObserver) Estimated(estimate history.Estimate) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.state.Estimates = append(l.state.Estimates, estimate)
 }
 
 func (l *liveObserver) Ended(op *v1alpha1.InFlightOperation) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/cluster"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/query"
+	"github.com/inflightops/inflightops/internal/gate"
 	"github.com/inflightops/inflightops/internal/text"
 )
 
@@ -32,7 +32,7 @@ type options struct {
 	classes, selectors []string
 	output             string
 
-	filter query.Filter
+	filter gate.Filter
 	format format
 }
 
@@ -42,8 +42,8 @@ func newOptions() *options {
 	return &options{kubeconfig: kubeconfig}
 }
 
-// names is a flag that may be repeated or hold commas. Were the last to win, as is usual, `--node a --node b`
-// would say nothing of a. It refuses an empty name, which is most often a shell variable that is not set.
+// names is a flag that may be repeated or comma-separated. If the last value won, as is usual, `--node a --node b` would
+// not check a. It rejects an empty name, which is most often an unset shell variable.
 type names struct {
 	values *[]string
 	noun   string
@@ -72,20 +72,20 @@ func (o *options) addFlags(root *cobra.Command) {
 	flags.VarP(names{&f.Kinds, "kinds"}, "kind", "k", "Only subjects of these kinds, named as in kubectl: vm, Deployment, machines.cluster.x-k8s.io")
 	flags.VarP(names{&f.Operations, "names"}, "operation", "o", "Only these operations; the values json, yaml and wide choose the output format instead")
 	flags.Var(names{&f.Nodes, "names"}, "node", "Only operations that involve these nodes, are cluster-wide, or whose nodes are not known")
-	flags.BoolVar(&f.IgnoreUnplaced, "ignore-unplaced", false, "With --node, leave out operations whose nodes are not known")
-	flags.Var(names{&o.classes, "classes"}, "class", "Only these of Working, Waiting, Failing and Steady; check and wait default to Working")
-	flags.BoolVar(&f.Stalled, "stalled", false, "Only operations that have outlasted their rule's stallAfter")
-	flags.StringArrayVarP(&o.selectors, "selector", "l", nil, "Only operations whose own labels fit this `selector`")
+	flags.BoolVar(&f.IgnoreUnplaced, "ignore-unplaced", false, "With --node, count an operation whose nodes are not all known only on its known nodes")
+	flags.Var(names{&o.classes, "classes"}, "class", "Only these classes: Working, Waiting, Failing or Steady; check, wait and nodes default to Working")
+	flags.BoolVar(&f.Stalled, "stalled", false, "Only operations that have run for longer than their rule's stallAfter")
+	flags.StringArrayVarP(&o.selectors, "selector", "l", nil, "Only operations whose own labels match this `selector`")
 	flags.BoolVarP(&o.allPhases, "all-phases", "A", false, "Show Completed operations too; they never block")
 	flags.StringVarP(&o.output, "output", "O", "", "Output `format`: table, wide, json or yaml")
 	flags.BoolVar(&o.color, "color", false, "Use colour even in a pipe, or with NO_COLOR set")
 	flags.BoolVar(&o.noColor, "no-color", false, "Use no colour")
-	flags.StringVar(&o.operatorNamespace, "operator-namespace", "", "Trust only the heartbeat in this `namespace`, rather than in any")
+	flags.StringVar(&o.operatorNamespace, "operator-namespace", "", "Require the operator to be in this `namespace`; by default it is read from the rulesets' status")
 	o.addCompletions(root)
 }
 
 // resolve checks the flags, and fills in filter and format.
-func (o *options) resolve() error {
+func (o *options) resolve(cmd *cobra.Command) error {
 	var err error
 	if o.filter.Classes, err = parseAll("--class", o.classes, v1alpha1.Classes()); err != nil {
 		return err
@@ -101,10 +101,11 @@ func (o *options) resolve() error {
 	for i, node := range o.filter.Nodes {
 		o.filter.Nodes[i] = strings.TrimPrefix(node, "node/") // as `kubectl get nodes -o name` prints it
 	}
+	_, aboutNodes := cmd.Annotations[everyNode]
 	switch {
 	case slices.Contains(o.filter.Nodes, ""):
 		return errors.New("--node: a name is empty")
-	case o.filter.IgnoreUnplaced && len(o.filter.Nodes) == 0:
+	case o.filter.IgnoreUnplaced && len(o.filter.Nodes) == 0 && !aboutNodes:
 		return errors.New("--ignore-unplaced needs --node")
 	case o.operatorNamespace != "" && len(validation.IsDNS1123Label(o.operatorNamespace)) > 0:
 		return fmt.Errorf("--operator-namespace: %q cannot be a namespace", o.operatorNamespace)

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"time"
 	"unicode"
@@ -12,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/view"
+	"github.com/inflightops/inflightops/internal/text"
+	"github.com/inflightops/inflightops/internal/view"
+	"github.com/inflightops/inflightops/internal/view/screen"
 )
 
 type format string
@@ -34,6 +34,8 @@ type output struct {
 	stdout, stderr screen.Screen
 	format         format
 	now            func() time.Time
+	// nodesOmitted is set once the operations come from a tenant's records.
+	nodesOmitted bool
 }
 
 func (o *options) outputOf(cmd *cobra.Command) *output {
@@ -46,7 +48,7 @@ func (o *options) outputOf(cmd *cobra.Command) *output {
 }
 
 func (out *output) view(on screen.Screen) view.View {
-	return view.View{Now: out.now(), Width: on.Width(), Wide: out.format == formatWide}
+	return view.View{Now: out.now(), Width: on.Width(), Wide: out.format == formatWide, NodesOmitted: out.nodesOmitted}
 }
 
 func (out *output) forMachines() bool {
@@ -74,7 +76,7 @@ func (out *output) encode(document any, indent string) error {
 	if err := encoder.Encode(document); err != nil {
 		return err
 	}
-	data := escapeControls(buffer.Bytes())
+	data := text.EscapeJSON(buffer.Bytes())
 	if out.format == formatYAML {
 		var err error
 		if data, err = yaml.JSONToYAML(data); err != nil {
@@ -90,19 +92,4 @@ func (out *output) encode(document any, indent string) error {
 	}
 	_, err := out.stdout.Out.Write(data)
 	return err
-}
-
-// escapeControls escapes the control characters that JSON allows as they are, such as U+009B, which some terminals obey,
-// and the two characters that YAML does not allow.
-func escapeControls(data []byte) []byte {
-	escaped := make([]byte, 0, len(data))
-	for {
-		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && screen.Unsafe(r) || r == '\ufffe' || r == '\uffff' })
-		if i < 0 {
-			return append(escaped, data...)
-		}
-		r, size := utf8.DecodeRune(data[i:])
-		escaped = fmt.Appendf(append(escaped, data[:i]...), `\u%04x`, r)
-		data = data[i+size:]
-	}
 }

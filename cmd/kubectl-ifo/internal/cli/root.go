@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
 	"github.com/inflightops/inflightops/internal/text"
 	"github.com/inflightops/inflightops/internal/version"
+	"github.com/inflightops/inflightops/internal/view/screen"
 )
 
 // The exit codes.
@@ -65,27 +65,30 @@ func NewCommand(args []string) *cobra.Command {
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl ifo"}
 	root.Short = "See what is in flight in a cluster, and gate maintenance on it"
 	root.Long = `See what is in flight in a cluster, and gate maintenance on it.
-With no command, it lists. With no -n, it looks at every namespace, whatever the context says.
+With no command, it runs "list". With no -n, it looks at every namespace, not just the context's.
 
 Every command exits 0 for yes, 1 for no (busy, or not found) and 2 when it could not tell.`
 	root.Example = `  # What is happening?
   kubectl ifo
 
   # Drain a node once nothing is in flight on it
-  kubectl ifo wait --node n1 && kubectl drain n1`
+  kubectl ifo wait --node n1 && kubectl drain n1
+
+  # Drain and reboot two nodes, each when it is safe
+  kubectl ifo maintain n1 n2 --expect-reboot -- ssh {} sudo shutdown -r +1`
 	root.Version = version.String()
 	root.SetVersionTemplate("kubectl-ifo {{.Version}}\n")
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.Args = func(cmd *cobra.Command, positional []string) error { return rootArgs(cmd, positional, args) }
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return usageError(cmd, o.resolve()) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return usageError(cmd, o.resolve(cmd)) }
 	root.SetFlagErrorFunc(usageError)
 	root.SetUsageFunc(usage)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 
 	o.addFlags(root)
-	root.AddCommand(newCheckCommand(o), newWaitCommand(o), newListCommand(o), newTreeCommand(o), newGetCommand(o),
-		newSummaryCommand(o), newHistoryCommand(o), newVersionCommand())
+	root.AddCommand(newCheckCommand(o), newWaitCommand(o), newNodesCommand(o), newListCommand(o), newTreeCommand(o), newGetCommand(o),
+		newSummaryCommand(o), newHistoryCommand(o), newAcquireCommand(o), newReleaseCommand(o), newMaintainCommand(o), newUICommand(o), newVersionCommand())
 	return root
 }
 
@@ -131,11 +134,11 @@ func newVersionCommand() *cobra.Command {
 	}
 }
 
-// CommonFlags returns the flags that every command takes, less kubectl's own connection flags.
+// CommonFlags returns the flags that cmd shares with other commands, less kubectl's own connection flags.
 func CommonFlags(cmd *cobra.Command) *pflag.FlagSet {
 	common := pflag.NewFlagSet("", pflag.ContinueOnError)
 	cmd.Root().PersistentFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Annotations[connectionFlag] == nil {
+		if flag.Annotations[connectionFlag] == nil && (!writesPermits(cmd) || !isFilter(flag)) && !leftToPage(cmd, flag) {
 			common.AddFlag(flag)
 		}
 	})

@@ -29,34 +29,43 @@ const nothing, anything = `^$`, ``
 func TestBadUsageExits2(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	for line, want := range map[string]string{
-		"chek":                          `unknown command "chek"; did you mean "check"`,
-		"-- check":                      `unknown command "check"`,
-		"--node check":                  `"check" was taken as the value of --node`,
-		"check n1":                      `unexpected argument "n1"`,
-		"check --nod n1":                `unknown flag: --nod`,
-		"check --node":                  `needs an argument`,
-		"check --node=":                 `a name is empty`,
-		"check --node node/":            `a name is empty`,
-		"check -n a,":                   `a name is empty`,
-		"check --ignore=":               `a name is empty`,
-		"check --ignore vm/":            `"vm/" is none of NAME`,
-		"check --ignore-unplaced":       `needs --node`,
-		"check --class Workin":          `did you mean "Working"`,
-		"check -l a=(":                  `--selector`,
-		"check -l a=x -l a=y":           `only once`,
-		"check -O xml":                  `"xml" is none of table`,
-		"check -o json -O yaml":         `both json and yaml`,
-		"check --operator-namespace ..": `cannot be a namespace`,
-		"check --watch":                 `unknown flag`,
-		"wait --timeout 5":              `missing unit`,
-		"wait --quiet-for -1s":          `cannot be negative`,
-		"list --sort-by size":           `"size" is none of age`,
-		"tree --for db":                 `neither KIND/NAME`,
-		"get":                           `name one operation`,
-		"history --since yesterday":     `want a duration`,
-		"history --since 1h --until 2d": `--until is before --since`,
-		"history --outcome ok":          `"ok" is none of Succeeded`,
-		"list":                          `reading the kubeconfig`,
+		"chek":                              `unknown command "chek"; did you mean "check"`,
+		"-- check":                          `unknown command "check"`,
+		"--node check":                      `"check" was taken as the value of --node`,
+		"check n1":                          `unexpected argument "n1"`,
+		"check --nod n1":                    `unknown flag: --nod`,
+		"check --node":                      `needs an argument`,
+		"check --node=":                     `a name is empty`,
+		"check --node node/":                `a name is empty`,
+		"check -n a,":                       `a name is empty`,
+		"check --ignore=":                   `a name is empty`,
+		"check --ignore vm/":                `"vm/" is none of NAME`,
+		"check --ignore-unplaced":           `needs --node`,
+		"check --class Workin":              `did you mean "Working"`,
+		"check -l a=(":                      `--selector`,
+		"check -l a=x -l a=y":               `only once`,
+		"check -O xml":                      `"xml" is none of table`,
+		"check -o json -O yaml":             `both json and yaml`,
+		"check --operator-namespace ..":     `cannot be a namespace`,
+		"check --stalled --ignore-stalled":  `would leave out everything`,
+		"nodes n1":                          `unexpected argument "n1"`,
+		"nodes --node-selector a=(":         `--node-selector`,
+		"nodes --node n1 --node-selector a": `either --node or --node-selector`,
+		"check --watch":                     `unknown flag`,
+		"wait --timeout 5":                  `missing unit`,
+		"wait --quiet-for -1s":              `cannot be negative`,
+		"list --sort-by size":               `"size" is none of age`,
+		"tree --for db":                     `neither KIND/NAME`,
+		"get":                               `name one operation`,
+		"history --since yesterday":         `want a duration`,
+		"history --since 1h --until 2d":     `--until is before --since`,
+		"history --stats --permits":         `either --stats or --permits`,
+		"history --outcome ok":              `"ok" is none of Succeeded`,
+		"ui -n prod":                        `ui takes no --namespace`,
+		"ui --port 70000":                   `"70000" for "--port"`,
+		"ui --group-by a=b":                 `"a=b" cannot be a label`,
+		"ui":                                `reading the kubeconfig`,
+		"list":                              `reading the kubeconfig`,
 	} {
 		NewWithT(t).Expect(run(t.Context(), missing, line)).To(exits(2, nothing, want), line)
 	}
@@ -64,7 +73,7 @@ func TestBadUsageExits2(t *testing.T) {
 
 func TestTheGateAnswersInJSONEvenWithNoCluster(t *testing.T) {
 	result := run(t.Context(), filepath.Join(t.TempDir(), "missing"), "check -o json")
-	NewWithT(t).Expect(result).To(exits(2, `(?s)^\{\s+"verdict": "CannotTell",\s+"blockers": \[\],.*"reason": "Unreachable".*\}\n$`, nothing))
+	NewWithT(t).Expect(result).To(exits(2, `(?s)^\{\s+"verdict": "CannotTell",\s+"question": \{\},\s+"blockers": \[\],.*"reason": "Unreachable".*\}\n$`, nothing))
 }
 
 type panickingWriter struct{}

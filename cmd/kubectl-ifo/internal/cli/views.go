@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/query"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/tree"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/view"
+	"github.com/inflightops/inflightops/internal/gate"
+	"github.com/inflightops/inflightops/internal/view"
+	"github.com/inflightops/inflightops/internal/view/screen"
+	"github.com/inflightops/inflightops/internal/view/tree"
 )
 
 func newTreeCommand(o *options) *cobra.Command {
@@ -34,11 +34,11 @@ A parent that has no operation of its own is shown by name alone.`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ref, err := query.ParseRef(focus)
+			ref, err := gate.ParseRef(focus)
 			if cmd.Flags().Changed("for") && (err != nil || ref.Kind == "") {
 				return usageError(cmd, fmt.Errorf("--for: %q is neither KIND/NAME nor KIND/NAMESPACE/NAME", focus))
 			}
-			s, err := o.survey(cmd, o.allPhases)
+			s, err := o.snapshot(cmd, o.allPhases)
 			if err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ A parent that has no operation of its own is shown by name alone.`,
 		},
 	}
 	cmd.Flags().StringVar(&focus, "for", "", "Show only this `subject`, as KIND/NAME or KIND/NAMESPACE/NAME, with its ancestors and descendants")
-	cmd.Flags().BoolVar(&expand, "expand", false, "Do not fold more than ten siblings of one kind")
+	cmd.Flags().BoolVar(&expand, "expand", false, "Show all siblings; by default more than ten of one kind are folded")
 	complete(cmd, "for", o.completeSubjects)
 	return cmd
 }
@@ -59,7 +59,7 @@ func newGetCommand(o *options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "get NAME | KIND/NAME | KIND/NAMESPACE/NAME",
 		Short: "Describe one operation, or all of a subject's",
-		Long: `Describe one operation, or all of a subject's. If there is none it exits 1, or 2 if the records are in doubt.
+		Long: `Describe one operation, or all of a subject's. If there is none it exits 1, or 2 if the records may be incomplete.
 
 In JSON and YAML, a name gives one object and a subject gives an array.`,
 		Example: `  kubectl ifo get vmi/db -n prod`,
@@ -76,11 +76,11 @@ In JSON and YAML, a name gives one object and a subject gives an array.`,
 			return completion(o.completeSubjects)(cmd, args, prefix)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ref, err := query.ParseRef(args[0])
+			ref, err := gate.ParseRef(args[0])
 			if err != nil {
 				return usageError(cmd, err)
 			}
-			s, err := o.survey(cmd, o.allPhases || ref.Kind == "")
+			s, err := o.snapshot(cmd, o.allPhases || ref.Kind == "")
 			if err != nil {
 				return err
 			}
@@ -89,9 +89,9 @@ In JSON and YAML, a name gives one object and a subject gives an array.`,
 	}
 }
 
-func (s *survey) describe(ref query.ResolvedRef) error {
+func (s *snapshot) describe(ref gate.ResolvedRef) error {
 	operations := slices.DeleteFunc(s.selected(), func(op *v1alpha1.InFlightOperation) bool { return !ref.Names(op) })
-	query.Sort(operations, "age")
+	gate.Sort(operations, "age")
 	draw := func(v view.View) []screen.Text { return v.Details(operations) }
 	switch {
 	case len(operations) > 0 && ref.Kind == "":
@@ -123,7 +123,7 @@ func newSummaryCommand(o *options) *cobra.Command {
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := o.survey(cmd, o.allPhases)
+			s, err := o.snapshot(cmd, o.allPhases)
 			if err != nil {
 				return err
 			}

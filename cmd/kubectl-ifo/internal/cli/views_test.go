@@ -19,6 +19,7 @@ import (
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/cli"
 	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/ifotest"
+	"github.com/inflightops/inflightops/internal/gate/gatetest"
 	"github.com/inflightops/inflightops/test/controlplane"
 )
 
@@ -31,7 +32,7 @@ func TestOnACluster(t *testing.T) {
 	})
 	o := ifotest.Install(t, c)
 	t.Run("as a tenant", func(t *testing.T) {
-		NewWithT(t).Expect(run(t.Context(), c.As(t, "prod", "tenant").Kubeconfig, "list")).To(exits(2, nothing, "may not list.*`ifoctl scan -n NAMESPACE`"))
+		NewWithT(t).Expect(run(t.Context(), c.As(t, "prod", "tenant").Kubeconfig, "list")).To(exits(2, nothing, "may not list.*component user-roles.*`ifoctl scan -n NAMESPACE`"))
 	})
 	t.Run("every view warns of a blind operator", func(t *testing.T) {
 		stale := ifotest.Lease("ifo-system")
@@ -50,21 +51,22 @@ func TestOnACluster(t *testing.T) {
 	})
 
 	o.Beat(t, "ifo-system")
-	o.Create(t, ifotest.RuleSet("apps", `spec: {stallAfter: 30s}`), ifotest.RuleSet("nodes",
+	o.Create(t, gatetest.RuleSet("apps", `spec: {stallAfter: 30s}`), gatetest.RuleSet("nodes",
 		`spec: {component: nodes, target: {group: "", version: v1, resource: nodes}, rules: [{operation: Draining, expression: "false"}]}`))
 	t.Run("views", func(t *testing.T) { testViews(t, o) })
+	t.Run("history", func(t *testing.T) { testHistory(t, o) })
 	t.Run("watch", func(t *testing.T) { testWatch(t, o) })
 }
 
 func testViews(t *testing.T, o ifotest.Operator) {
 	now := time.Now()
 	ago := func(d time.Duration) *metav1.Time { return &metav1.Time{Time: now.Add(-d)} }
-	web := ifotest.Operation("Deployment/prod/web", "RollingOut", ifotest.Stalled, `status: {nodes: [n1], progress: 10}`)
+	web := gatetest.Operation("Deployment/prod/web", "RollingOut", gatetest.Stalled, `status: {nodes: [n1], progress: 10}`)
 	web.Status.Message = hostile
-	done := ifotest.Operation("Deployment/prod/done", "RollingOut", `status: {phase: Completed, outcome: Failed}`)
+	done := gatetest.Operation("Deployment/prod/done", "RollingOut", `status: {phase: Completed, outcome: Failed}`)
 	done.Labels = map[string]string{v1alpha1.LabelPhase: "Completed"}
 	done.Status.Started, done.Status.Completed = ago(3*time.Hour), ago(2*time.Hour)
-	drain := ifotest.Operation("Node//n2", "Draining", `spec: {component: nodes}`, `status: {nodes: [n2], progress: 90}`)
+	drain := gatetest.Operation("Node//n2", "Draining", `spec: {component: nodes}`, `status: {nodes: [n2], progress: 90}`)
 	web.Status.Started, drain.Status.Started = ago(time.Minute), ago(2*time.Minute)
 	o.Create(t, web, done, drain)
 	ifo := func(line string) controlplane.Result { return run(t.Context(), o.Kubeconfig, line) }
@@ -101,26 +103,31 @@ func testViews(t *testing.T, o ifotest.Operator) {
 	})
 	t.Run("output", func(t *testing.T) {
 		for line, want := range map[string]OmegaMatcher{
-			"":                          exits(0, `(?s)^NAMESPACE +SUBJECT .*Deployment/web +RollingOut +Working,Stalled`, nothing),
-			"-o wide":                   exits(0, `NODES +COMPONENT +NAME`, nothing),
-			"--color":                   exits(0, "\x1b\\[1mNAMESPACE", nothing),
-			"--color --no-color":        exits(0, "^NAMESPACE", nothing),
-			"-c aps":                    exits(0, nothing, `Warning: no ruleset has the component "aps"; did you mean "apps"`),
-			"tree --for no/n2":          exits(0, `└─ Node/n2 +Draining .*\n$`, nothing),
-			"summary":                   exits(0, `^2 operations in flight, 1 stalled`, nothing),
-			"get prod-done-rollingout":  exits(0, `Status: +Failed`, nothing),
-			"get deploy/done -o json":   exits(1, `^\[\]\n$`, `No operation is on record for deploy/done`),
-			"get nothing":               exits(1, nothing, `No operation is named "nothing"`),
-			"check -o json --node n1":   exits(1, `(?s)"verdict": "Busy".*"otherNodes": 1`, nothing),
-			"check --node n1 --node n2": exits(1, `^BUSY: 2 operations block nodes n1, n2`, nothing),
-			"check -A -n old":           exits(0, `^CLEAR`, nothing),
+			"":                                 exits(0, `(?s)^NAMESPACE +SUBJECT .*Deployment/web +RollingOut +Working,Stalled`, nothing),
+			"-o wide":                          exits(0, `NODES +COMPONENT +NAME`, nothing),
+			"--color":                          exits(0, "\x1b\\[1mNAMESPACE", nothing),
+			"--color --no-color":               exits(0, "^NAMESPACE", nothing),
+			"-c aps":                           exits(0, nothing, `Warning: no ruleset has the component "aps"; did you mean "apps"`),
+			"tree --for no/n2":                 exits(0, `└─ Node/n2 +Draining .*\n$`, nothing),
+			"summary":                          exits(0, `^2 operations in flight, 1 stalled`, nothing),
+			"get prod-done-rollingout":         exits(0, `Status: +Failed`, nothing),
+			"get deploy/done -o json":          exits(1, `^\[\]\n$`, `No operation is on record for deploy/done`),
+			"get nothing":                      exits(1, nothing, `No operation is named "nothing"`),
+			"check -o json --node n1":          exits(1, `(?s)"verdict": "Busy".*"otherNodes": 1`, nothing),
+			"check --node n1 --node n2":        exits(1, `^BUSY: 2 operations block nodes n1, n2`, nothing),
+			"check --node n1 --ignore-stalled": exits(0, `(?s)^CLEAR.*Stalled, and not counted:.*Deployment/web.*Not counted: 1 stalled.*makes no rounds`, nothing),
+			"nodes":                            exits(1, `(?s)^NODE .*\nn1 +Busy +- +1 +RollingOut on Deployment/prod/web.*\nn2 +Busy +- +1 +Draining on Node/n2`, nothing),
+			"nodes -o json --ignore-stalled --ignore-unplaced": exits(1, `(?s)^\{\s+"verdict": "Busy".*"name": "n1",\s+"verdict": "Clear".*"method": "Heartbeat".*"name": "n2",\s+"verdict": "Busy"`, nothing),
+			"nodes -n old":    exits(0, `2 nodes: 2 clear`, nothing),
+			"nodes --node n9": exits(2, `(?s)n9 +CannotTell .*there is no node "n9"`, nothing),
+			"check -A -n old": exits(0, `^CLEAR`, nothing),
 		} {
 			NewWithT(t).Expect(ifo(line)).To(want, line)
 		}
 	})
 	t.Run("control characters are escaped, and lose nothing", func(t *testing.T) {
 		g := NewWithT(t)
-		for _, line := range []string{"list", "tree", "get deploy/web", "check", "list -o json", "list -o yaml"} {
+		for _, line := range []string{"list", "tree", "get deploy/web", "check", "nodes", "list -o json", "list -o yaml"} {
 			g.Expect(ifo(line).Stdout).To(And(ContainSubstring("[2Jb"), Not(MatchRegexp("[\x1b\u009b\x7f\u202e]"))), line)
 		}
 		var op v1alpha1.InFlightOperation
@@ -151,7 +158,7 @@ func testWatch(t *testing.T, o ifotest.Operator) {
 		})
 		return out
 	}
-	web, api := ifotest.Operation("Deployment/prod/web", "RollingOut"), ifotest.Operation("Deployment/prod/api", "RollingOut")
+	web, api := gatetest.Operation("Deployment/prod/web", "RollingOut"), gatetest.Operation("Deployment/prod/api", "RollingOut")
 
 	t.Run("prints each change", func(t *testing.T) {
 		g := NewWithT(t)
@@ -168,7 +175,7 @@ func testWatch(t *testing.T, o ifotest.Operator) {
 		g.Eventually(stream, time.Minute).Should(gbytes.Say(`"MODIFIED".*\n\{"type":"DELETED".*Succeeded.*\n\{"type":"ADDED"`))
 	})
 	t.Run("catches up after a dropped watch", func(t *testing.T) {
-		web := ifotest.Operation("Deployment/prod/web", "RollingOut")
+		web := gatetest.Operation("Deployment/prod/web", "RollingOut")
 		o.Create(t, web)
 		var dropped atomic.Bool
 		out := watch(t, o.Through(t, func(apiServer http.Handler) http.Handler {

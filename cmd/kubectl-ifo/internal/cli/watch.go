@@ -11,23 +11,24 @@ import (
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/cluster"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/doubt"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/screen"
-	"github.com/inflightops/inflightops/cmd/kubectl-ifo/internal/view"
+	"github.com/inflightops/inflightops/internal/gate"
+	"github.com/inflightops/inflightops/internal/view"
+	"github.com/inflightops/inflightops/internal/view/screen"
+	"github.com/inflightops/inflightops/internal/wake"
 )
 
 const reconnectPause = time.Second
 
 // watcher prints each change to the operations that fit the filter, until it is interrupted.
 type watcher struct {
-	*survey
+	*snapshot
 	feed   view.Feed
 	shown  map[types.UID]*v1alpha1.InFlightOperation
-	warned []doubt.Doubt
+	warned []gate.Doubt
 }
 
-func newWatcher(s *survey, columns view.Columns) *watcher {
-	return &watcher{survey: s, feed: view.Feed{Columns: columns}, shown: map[types.UID]*v1alpha1.InFlightOperation{}}
+func newWatcher(s *snapshot, columns view.Columns) *watcher {
+	return &watcher{snapshot: s, feed: view.Feed{Columns: columns}, shown: map[types.UID]*v1alpha1.InFlightOperation{}}
 }
 
 func (w *watcher) run(ctx context.Context, operations []*v1alpha1.InFlightOperation) error {
@@ -44,8 +45,8 @@ func (w *watcher) run(ctx context.Context, operations []*v1alpha1.InFlightOperat
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			w.warn([]doubt.Doubt{doubt.FromError(lost)})
-			time.Sleep(reconnectPause)
+			w.warn([]gate.Doubt{cluster.DoubtOf(lost)})
+			wake.Sleep(ctx, reconnectPause)
 		}
 		operations = w.selected()
 	}
@@ -55,17 +56,19 @@ func (w *watcher) run(ctx context.Context, operations []*v1alpha1.InFlightOperat
 func (w *watcher) follow(ctx context.Context) (lost, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	events, ended := make(chan cluster.OperationEvent), make(chan error, 1)
-	go func(version string) {
-		ended <- w.client.WatchOperations(ctx, version, func(event cluster.OperationEvent) {
-			select {
-			case events <- event:
-			case <-ctx.Done():
-			}
-		})
-	}(w.version)
+	events := make(chan cluster.OperationEvent)
+	ended := w.watchOperations(ctx, func(event cluster.OperationEvent) {
+		select {
+		case events <- event:
+		case <-ctx.Done():
+		}
+	})
+	var ticks <-chan time.Time
+	if w.tenantVersions == nil { // A tenant may read nothing that shows the operator's health.
+		ticks = time.Tick(cluster.Silence / 2)
+	}
 
-	for ticks, matcher := time.Tick(doubt.Silence/2), w.matcher(); err == nil; {
+	for matcher := w.matcher(); err == nil; {
 		select {
 		case lost = <-ended:
 			return lost, nil
@@ -157,9 +160,9 @@ func (w *watcher) emitAll(events []cluster.OperationEvent) error {
 	return nil
 }
 
-// warn prints doubts when their reasons change; the wording changes with every second of silence.
-func (w *watcher) warn(doubts []doubt.Doubt) {
-	if slices.EqualFunc(doubts, w.warned, func(a, b doubt.Doubt) bool { return a.Reason == b.Reason && a.RuleSet == b.RuleSet }) {
+// warn prints doubts only when their reasons change. Their text changes every second while the heartbeat is missing.
+func (w *watcher) warn(doubts []gate.Doubt) {
+	if slices.EqualFunc(doubts, w.warned, func(a, b gate.Doubt) bool { return a.Reason == b.Reason && a.RuleSet == b.RuleSet }) {
 		return
 	}
 	if w.warned = doubts; len(doubts) == 0 {

@@ -1,12 +1,15 @@
 package cluster
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
+	"path"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
@@ -14,22 +17,26 @@ import (
 
 // resource is a collection to list or watch.
 type resource struct {
-	name   string // as RBAC knows it
-	path   string
-	fields string
-	custom bool
+	schema.GroupVersionResource
+	namespace, fields string
 }
 
 func ours(plural string) resource {
-	return resource{
-		name:   plural + "." + v1alpha1.Group,
-		path:   "/apis/" + v1alpha1.GroupVersion.String() + "/" + plural,
-		custom: true,
-	}
+	return resource{GroupVersionResource: v1alpha1.GroupVersion.WithResource(plural)}
+}
+
+// name returns the resource as RBAC knows it.
+func (r resource) name() string {
+	return r.GroupResource().String()
 }
 
 func (c *Client) request(source resource) *rest.Request {
-	request := c.discovery.RESTClient().Get().AbsPath(source.path).SetHeader("Accept", "application/json")
+	root := "/apis"
+	if source.Group == "" {
+		root = "/api"
+	}
+	request := c.discovery.RESTClient().Get().AbsPath(path.Join(root, source.Group, source.Version)).
+		NamespaceIfScoped(source.namespace, source.namespace != "").Resource(source.Resource).SetHeader("Accept", "application/json")
 	if source.fields != "" {
 		request.Param("fieldSelector", source.fields)
 	}
@@ -43,7 +50,13 @@ type List[T metav1.Object] struct {
 }
 
 // list names no resourceVersion, so the answer includes every write that finished before the request.
+// It decodes straight into T: through the dynamic client, tens of thousands of operations would be decoded twice.
 func list[T metav1.Object](ctx context.Context, c *Client, source resource, timeout time.Duration) (List[T], error) {
+	return listThen[T](ctx, c, source, timeout, func() {})
+}
+
+// listThen is list, and calls arriving when the first byte of the answer has come.
+func listThen[T metav1.Object](ctx context.Context, c *Client, source resource, timeout time.Duration, arriving func()) (List[T], error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	body, err := c.request(source).Stream(ctx)
@@ -51,17 +64,22 @@ func list[T metav1.Object](ctx context.Context, c *Client, source resource, time
 		return List[T]{}, explain(err, "list", source)
 	}
 	defer func() { _ = body.Close() }()
+	reply := bufio.NewReader(body)
+	if _, err := reply.Peek(1); err != nil {
+		return List[T]{}, explain(err, "list", source)
+	}
+	arriving()
 
 	var response struct {
 		Metadata metav1.ListMeta `json:"metadata"`
 		Items    []T             `json:"items"`
 	}
-	if err := json.NewDecoder(body).Decode(&response); err != nil {
+	if err := json.NewDecoder(reply).Decode(&response); err != nil {
 		return List[T]{}, explain(err, "list", source)
 	}
-	// A proxy's stand-in for an answer must not read as an empty list.
+	// A reply that a proxy made up must not be mistaken for an empty list.
 	if response.Metadata.ResourceVersion == "" || response.Metadata.Continue != "" {
-		return List[T]{}, explain(errors.New("the answer is not a whole list"), "list", source)
+		return List[T]{}, explain(errors.New("the reply is not a complete list"), "list", source)
 	}
 	for _, item := range response.Items {
 		item.SetManagedFields(nil)

@@ -2,21 +2,24 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
-	"strconv"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 )
 
-// watchSpan is how long the server keeps one watch open. One that outlasts it has hung.
-const watchSpan = 20 * time.Second
+const (
+	// watchSpan is how long the server keeps a standing watch open. One that outlasts it has hung.
+	watchSpan = 20 * time.Second
+	// replaySpan is the shortest watch that gets a bookmark: the server sends one 2 s before the end.
+	replaySpan = 3 * time.Second
+)
 
 // Event is a change to an object, or a bookmark, whose object has only a resourceVersion.
 type Event[T metav1.Object] struct {
@@ -41,14 +44,20 @@ func (c *Client) WatchRuleSets(ctx context.Context, version string, handle func(
 	return follow(ctx, c, ours(v1alpha1.OperationRuleSetResource), version, handle)
 }
 
-// ReplayOperations hands over the changes from version until now, which takes a second.
-// Unlike a standing watch, which may lag unnoticed, it has an end that shows it to be whole.
+// ReplayOperations delivers the changes after version for a few seconds, which is long enough for a bookmark.
+// Returning does not prove that there were no other changes: only the resource versions that it delivers do.
 func (c *Client) ReplayOperations(ctx context.Context, version string, handle func(OperationEvent)) error {
-	source := ours(v1alpha1.InFlightOperationResource)
-	_, err := watchOnce(ctx, c, source, version, time.Second, handle)
+	_, err := watchOnce(ctx, c, ours(v1alpha1.InFlightOperationResource), version, replaySpan, handle)
 	return err
 }
 
+// ReplayRuleSets is ReplayOperations for rulesets.
+func (c *Client) ReplayRuleSets(ctx context.Context, version string, handle func(RuleSetEvent)) error {
+	_, err := watchOnce(ctx, c, ours(v1alpha1.OperationRuleSetResource), version, replaySpan, handle)
+	return err
+}
+
+// follow does not use client-go's RetryWatcher, which reconnects for ever and in silence, and never notices a watch that hangs.
 func follow[T metav1.Object](ctx context.Context, c *Client, source resource, version string, handle func(Event[T])) error {
 	for {
 		var err error
@@ -63,24 +72,18 @@ func watchOnce[T metav1.Object](ctx context.Context, c *Client, source resource,
 	ctx, cancel := context.WithTimeout(ctx, span+c.timeout)
 	defer cancel()
 	opened := time.Now()
-	body, err := c.request(source).MaxRetries(0).
-		Param("watch", "true").
-		Param("allowWatchBookmarks", "true").
-		Param("resourceVersion", version).
-		Param("timeoutSeconds", strconv.Itoa(int(span.Seconds()))).
-		Stream(ctx)
+	watcher, err := c.dynamic.Resource(source.GroupVersionResource).Namespace(source.namespace).Watch(ctx, metav1.ListOptions{
+		FieldSelector: source.fields, ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(span.Seconds())),
+	})
 	if err != nil {
 		return "", explain(err, "watch", source)
 	}
-	defer func() { _ = body.Close() }()
+	defer watcher.Stop()
 
-	for decoder := json.NewDecoder(body); ; {
-		event, err := nextEvent[T](decoder)
-		if errors.Is(err, io.EOF) {
-			if time.Since(opened) > span*9/10 {
-				return version, nil
-			}
-			err = errors.New("the watch was dropped")
+	for raw := range watcher.ResultChan() {
+		event, err := typed[T](raw)
+		if ctx.Err() != nil {
+			break // client-go reports the deadline as an event that it could not decode.
 		}
 		if err != nil {
 			return "", explain(err, "watch", source)
@@ -88,24 +91,22 @@ func watchOnce[T metav1.Object](ctx context.Context, c *Client, source resource,
 		version = event.Object.GetResourceVersion()
 		handle(event)
 	}
+	switch {
+	case ctx.Err() != nil:
+		return "", explain(ctx.Err(), "watch", source)
+	case time.Since(opened) < span*9/10:
+		return "", explain(errors.New("the watch was dropped"), "watch", source)
+	}
+	return version, nil
 }
 
-func nextEvent[T metav1.Object](decoder *json.Decoder) (Event[T], error) {
-	var raw metav1.WatchEvent
-	if err := decoder.Decode(&raw); err != nil {
-		return Event[T]{}, err
+func typed[T metav1.Object](raw watch.Event) (Event[T], error) {
+	event := Event[T]{Type: raw.Type}
+	object, isObject := raw.Object.(*unstructured.Unstructured)
+	if raw.Type == watch.Error || !isObject {
+		return event, apierrors.FromObject(raw.Object)
 	}
-	event := Event[T]{Type: watch.EventType(raw.Type)}
-	if event.Type == watch.Error {
-		var failure apierrors.StatusError
-		if err := json.Unmarshal(raw.Object.Raw, &failure.ErrStatus); err != nil {
-			return event, err
-		}
-		return event, &failure
-	}
-	if err := json.Unmarshal(raw.Object.Raw, &event.Object); err != nil {
-		return event, err
-	}
-	event.Object.SetManagedFields(nil)
-	return event, nil
+	object.SetManagedFields(nil)
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &event.Object)
+	return event, err
 }

@@ -1,3 +1,4 @@
+// Package ifotest stands in for the operator where a test must control what the records say, and when.
 package ifotest
 
 import (
