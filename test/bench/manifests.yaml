@@ -24,6 +24,9 @@ rules:
 - apiGroups: [kubevirt.io]
   resources: [virtualmachines]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

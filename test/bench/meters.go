@@ -2,125 +2,81 @@ package main
 
 import (
 	"bytes"
-	"context"
-	"fmt"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/procfs"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/test/controlplane"
 )
 
 // usage is what a process has used since it started.
 type usage struct {
-	cpu     time.Duration
-	peakMiB float64
+	// cpu is in seconds.
+	cpu, peakMiB float64
 }
 
 func usageOf(t controlplane.T, process *controlplane.Process) usage {
 	proc, err := procfs.NewProc(process.PID())
-	controlplane.Must(t, err, "reading /proc")
-	stat, err := proc.Stat()
 	controlplane.Must(t, err, "reading /proc")
 	status, err := proc.NewStatus()
 	controlplane.Must(t, err, "reading /proc")
 	if status.VmHWM == 0 {
 		t.Fatalf("/proc/%d/status has no VmHWM", process.PID())
 	}
-	return usage{cpu: time.Duration(stat.CPUTime() * float64(time.Second)), peakMiB: float64(status.VmHWM) / (1 << 20)}
+	return usage{cpu: cpuSeconds(t, proc), peakMiB: float64(status.VmHWM) / (1 << 20)}
 }
 
-// ifoWrites is the API server's own count of requests to change an IFO, refused ones included.
-func ifoWrites(t controlplane.T, api rest.Interface) int {
-	text, err := api.Get().AbsPath("/metrics").DoRaw(t.Context())
-	controlplane.Must(t, err, "reading the API server's metrics")
+// cpuSeconds adds up the threads' own clocks. The process's total counts in steps of 10 ms, too coarse for the small sizes.
+// Go ends a thread only when a goroutine that is locked to it ends.
+func cpuSeconds(t controlplane.T, proc procfs.Proc) float64 {
+	threads, err := procfs.AllThreads(proc.PID)
+	controlplane.Must(t, err, "reading /proc")
+	var nanoseconds uint64
+	for _, thread := range threads {
+		times, err := thread.Schedstat()
+		controlplane.Must(t, err, "reading /proc")
+		nanoseconds += times.RunningNanoseconds
+	}
+	return float64(nanoseconds) / 1e9
+}
+
+// settleServer has the API server collect its garbage, so that a timed step does not pay for the step before it.
+// It returns the CPU seconds that the server has used so far.
+func (b *bench) settleServer() float64 {
+	_, err := b.api.Get().AbsPath("/debug/pprof/heap").Param("gc", "1").DoRaw(b.t.Context())
+	controlplane.Must(b.t, err, "making the API server collect its garbage")
+	return b.serverCPU()
+}
+
+func (b *bench) serverCPU() float64 { return b.serverMetric("process_cpu_seconds_total", nil) }
+
+// writesTo is the API server's own count of requests to change a resource, refused ones included.
+func (b *bench) writesTo(resource string) float64 {
+	return b.serverMetric("apiserver_request_total", func(labels map[string]string) bool {
+		return labels["resource"] == resource && !slices.Contains([]string{"GET", "LIST", "WATCH"}, labels["verb"])
+	})
+}
+
+// serverMetric adds up the series of one of the API server's counters. A nil filter selects them all.
+func (b *bench) serverMetric(name string, selects func(labels map[string]string) bool) (sum float64) {
+	text, err := b.api.Get().AbsPath("/metrics").DoRaw(b.t.Context())
+	controlplane.Must(b.t, err, "reading the API server's metrics")
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(bytes.NewReader(text))
-	controlplane.Must(t, err, "parsing the API server's metrics")
-
-	writes := 0
-	for _, metric := range families["apiserver_request_total"].GetMetric() {
+	controlplane.Must(b.t, err, "parsing the API server's metrics")
+	if families[name] == nil {
+		b.t.Fatalf("the API server has no metric %s", name)
+	}
+	for _, metric := range families[name].GetMetric() {
 		labels := map[string]string{}
 		for _, label := range metric.GetLabel() {
 			labels[label.GetName()] = label.GetValue()
 		}
-		if labels["resource"] == v1alpha1.InFlightOperationResource && !slices.Contains([]string{"GET", "LIST", "WATCH"}, labels["verb"]) {
-			writes += int(metric.GetCounter().GetValue())
+		if selects == nil || selects(labels) {
+			sum += metric.GetCounter().GetValue()
 		}
 	}
-	return writes
-}
-
-// observer watches IFOs as any client would.
-type observer struct {
-	mu      sync.Mutex
-	opened  map[string]time.Time // by "subject operation"
-	present int
-}
-
-func observe(t controlplane.T, c *controlplane.Cluster) *observer {
-	var list v1alpha1.InFlightOperationList
-	controlplane.Must(t, c.Client.List(t.Context(), &list), "listing IFOs")
-	watcher, err := watchtools.NewRetryWatcherWithContext(t.Context(), list.ResourceVersion, &cache.ListWatch{
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return c.Client.Watch(ctx, &v1alpha1.InFlightOperationList{}, &client.ListOptions{Raw: &options})
-		},
-	})
-	controlplane.Must(t, err, "watching IFOs")
-
-	o := &observer{opened: map[string]time.Time{}, present: len(list.Items)}
-	go func() {
-		for event := range watcher.ResultChan() {
-			o.record(event)
-		}
-	}()
-	return o
-}
-
-func (o *observer) record(event watch.Event) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	switch ifo, _ := event.Object.(*v1alpha1.InFlightOperation); event.Type {
-	case watch.Added:
-		o.present++
-		if ifo.Status.Phase == v1alpha1.PhaseActive {
-			o.opened[ifo.Spec.Subject.Name+" "+ifo.Spec.Operation] = time.Now()
-		}
-	case watch.Deleted:
-		o.present--
-	}
-}
-
-// await waits until exactly count IFOs exist.
-func (o *observer) await(t controlplane.T, count int) {
-	controlplane.Await(t, fmt.Sprint(count, " IFOs"), func(context.Context) error {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		if o.present != count {
-			return fmt.Errorf("there are %d", o.present)
-		}
-		return nil
-	})
-}
-
-// openedAt returns when an operation was seen to be Active.
-func (o *observer) openedAt(t controlplane.T, subject, operation string) time.Time {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	at, found := o.opened[subject+" "+operation]
-	if !found {
-		t.Fatalf("%s never had an Active %s operation", subject, operation)
-	}
-	return at
+	return sum
 }

@@ -3,90 +3,132 @@ package main
 import (
 	"fmt"
 	"io"
-	"runtime"
-	"time"
+	"slices"
+
+	"golang.org/x/perf/benchmath"
 )
 
-// figures are the result of one run.
-type figures struct {
-	load
-
-	vmBytes     int
-	ours, plain cost // of the manager and of the baseline
-
-	writes     int
-	idleWrites int
-	idleCPU    time.Duration
-	latencies  []time.Duration // sorted
+// sheet holds the figures of one scenario at one size.
+type sheet struct {
+	size int
+	unit string
+	rows []*row
 }
 
-// cost is what is measured of both processes.
-type cost struct {
-	syncTime  time.Duration
-	synced    usage
-	updateCPU time.Duration
-	peakMiB   float64
+// measure says what a row holds, and what is required of it.
+type measure struct {
+	name, unit string
+	// atMost bounds the figure, and timesBaseline its ratio to the baseline's in the same run. Either may be nil.
+	atMost, timesBaseline *float64
+	// grows puts the row in the table of growth.
+	grows bool
 }
 
-// percentile is by nearest rank.
-func (f figures) percentile(p int) time.Duration {
-	return f.latencies[(len(f.latencies)*p+99)/100-1]
+// row has one sample from each run.
+type row struct {
+	measure
+	ours, baseline samples
+}
+
+type samples []float64
+
+func (s samples) median() float64 {
+	sorted := slices.Sorted(slices.Values(s))
+	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
+}
+
+func (s samples) format(unit string) string {
+	if len(s) == 0 {
+		return ""
+	}
+	text := number(s.median()) + unit
+	if least, greatest := number(slices.Min(s)), number(slices.Max(s)); least != greatest {
+		text += " (" + least + " to " + greatest + ")"
+	}
+	return text
+}
+
+// number keeps three significant digits, and never uses an exponent for a large number.
+func number(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
+}
+
+// add records one run's figure, and the baseline's if there is one.
+func (s *sheet) add(m measure, ours float64, baseline ...float64) {
+	at := slices.IndexFunc(s.rows, func(r *row) bool { return r.name == m.name })
+	if at < 0 {
+		at, s.rows = len(s.rows), append(s.rows, &row{measure: m})
+	}
+	s.rows[at].ours, s.rows[at].baseline = append(s.rows[at].ours, ours), append(s.rows[at].baseline, baseline...)
+}
+
+func (r *row) ratios() (ratios samples) {
+	for i, baseline := range r.baseline {
+		ratios = append(ratios, r.ours[i]/baseline)
+	}
+	return ratios
+}
+
+// result leaves no mark to be decided by noise: every run has to agree.
+func result(least, greatest, limit float64) string {
+	switch {
+	case greatest <= limit:
+		return "met"
+	case least > limit:
+		return "missed"
+	default:
+		return "undecided"
+	}
 }
 
 // write prints the figures as Markdown, each beside its mark.
-func (f figures) write(w io.Writer) {
-	fmt.Fprintf(w, "\n%d VirtualMachines of %d bytes, %d updates, %d operations, %s idle; %d cores.\n",
-		f.fleet, f.vmBytes, f.updates, f.operations, f.idle, runtime.NumCPU())
-	if f.load != standardLoad() {
-		fmt.Fprintln(w, "The marks are set for the default load, which this is not.")
-	}
-	fmt.Fprint(w, "\n| Measure | Manager | Baseline | Required | Result |\n|---|---|---|---|---|\n")
-	row := func(measure, ours, plain, required string, met bool) {
-		fmt.Fprintf(w, "| %s | %s | %s | %s | %s |\n", measure, ours, plain, required, verdict(met))
-	}
-	relative := func(measure string, format func(time.Duration) string, ours, plain time.Duration, mark float64) {
-		ratio := ours.Seconds() / plain.Seconds()
-		row(measure, fmt.Sprintf("%s (%.2f x)", format(ours), ratio), format(plain), fmt.Sprintf("at most %.2f x baseline", mark), ratio <= mark)
-	}
-	perUpdate := func(d time.Duration) string { return fmt.Sprintf("%d us", d.Microseconds()/int64(f.updates)) }
-
-	row("Peak RSS, start-up included", mebibytes(f.ours.peakMiB), mebibytes(f.plain.peakMiB), "at most 90 MiB", f.ours.peakMiB <= 90)
-	relative("CPU to sync at start", seconds, f.ours.synced.cpu, f.plain.synced.cpu, 0.35)
-	relative("CPU per update that changes no verdict", perUpdate, f.ours.updateCPU, f.plain.updateCPU, 0.45)
-	row("IFO writes per operation", fmt.Sprintf("%.3f", float64(f.writes)/float64(f.operations)), "", "3", f.writes <= 3*f.operations)
-	row(fmt.Sprintf("IFO writes in %s idle, %d Active", f.idle, f.operations), fmt.Sprint(f.idleWrites), "", "0", f.idleWrites == 0)
-	idleMark := f.idle / 200 // 0.3 s a minute
-	row("CPU in that time", seconds(f.idleCPU), "", "at most "+seconds(idleMark), f.idleCPU <= idleMark)
-	row(fmt.Sprintf("%d operations started by %d clients: p99 from change to Active", f.operations, clients),
-		seconds(f.percentile(99)), "", "at most 1 s", f.percentile(99) <= time.Second)
-
-	fmt.Fprintf(w, "\nThe manager synced in %s with a peak of %s; the baseline in %s with %s. From change to Active: median %s, worst %s.\n",
-		seconds(f.ours.syncTime), mebibytes(f.ours.synced.peakMiB), seconds(f.plain.syncTime), mebibytes(f.plain.synced.peakMiB),
-		seconds(f.percentile(50)), seconds(f.percentile(100)))
-}
-
-// writeGrowth compares each later run with the first.
-func writeGrowth(w io.Writer, runs []figures) {
-	first := runs[0]
-	for _, later := range runs[1:] {
-		fleet := float64(later.fleet) / float64(first.fleet)
-		fmt.Fprintf(w, "\n| From %d to %d VMs | Growth | Required | Result |\n|---|---|---|---|\n", first.fleet, later.fleet)
-		row := func(measure string, growth float64) {
-			fmt.Fprintf(w, "| %s | %.2f x | at most %.2f x | %s |\n", measure, growth, fleet, verdict(growth <= fleet))
+func (s *sheet) write(w io.Writer) {
+	fmt.Fprintf(w, "\n| %d %s | Manager | Baseline | Ratio | At most | Result |\n|---|---|---|---|---|---|\n", s.size, s.unit)
+	for _, r := range s.rows {
+		var mark, outcome string
+		if r.atMost != nil {
+			mark, outcome = number(*r.atMost)+r.unit, result(slices.Min(r.ours), slices.Max(r.ours), *r.atMost)
+		} else if r.timesBaseline != nil {
+			mark, outcome = number(*r.timesBaseline)+" x", result(slices.Min(r.ratios()), slices.Max(r.ratios()), *r.timesBaseline)
 		}
-		row("Time to sync", later.ours.syncTime.Seconds()/first.ours.syncTime.Seconds())
-		row("CPU to sync", later.ours.synced.cpu.Seconds()/first.ours.synced.cpu.Seconds())
-		row("Peak RSS", later.ours.peakMiB/first.ours.peakMiB)
+		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s |\n", r.name, r.ours.format(r.unit), r.baseline.format(r.unit), r.ratios().format(" x"), mark, outcome)
 	}
 }
 
-func verdict(met bool) string {
-	if met {
-		return "met"
+// writeGrowth compares each later size with the first. No cost may grow faster than the size.
+func writeGrowth(w io.Writer, sheets []*sheet) {
+	first := sheets[0]
+	for _, later := range sheets[1:] {
+		limit := float64(later.size) / float64(first.size)
+		fmt.Fprintf(w, "\n| From %d to %d %s | Growth | At most | Result |\n|---|---|---|---|\n", first.size, later.size, first.unit)
+		for i, before := range first.rows {
+			if after := later.rows[i].ours; before.grows {
+				least, greatest := slices.Min(after)/slices.Max(before.ours), slices.Max(after)/slices.Min(before.ours)
+				growth := samples{least, after.median() / before.ours.median(), greatest}
+				fmt.Fprintf(w, "| %s | %s | %s x | %s |\n", before.name, growth.format(" x"), number(limit), growthResult(before.ours, after, limit))
+			}
+		}
 	}
-	return "missed"
 }
 
-func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+// significance is the two-sided p-value of three runs against three that do not overlap, with room for rounding.
+const significance = 0.1 + 1e-9
 
-func mebibytes(mib float64) string { return fmt.Sprintf("%.1f MiB", mib) }
+// growthResult compares runs by rank, with the Mann-Whitney U test. Linear growth lies close to the limit,
+// where a rule that every run must agree would only grow less sure with more runs.
+func growthResult(before, after samples, limit float64) string {
+	var allowed samples
+	for _, run := range before {
+		allowed = append(allowed, run*limit)
+	}
+	sample := func(runs samples) *benchmath.Sample {
+		return benchmath.NewSample(slices.Clone(runs), &benchmath.DefaultThresholds)
+	}
+	if benchmath.AssumeNothing.Compare(sample(allowed), sample(after)).P > significance {
+		return "undecided"
+	}
+	return result(after.median(), after.median(), allowed.median())
+}

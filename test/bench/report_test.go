@@ -1,59 +1,59 @@
 package main
 
 import (
-	"slices"
+	"flag"
+	"io"
+	"math"
 	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 )
 
-// atTheMarks meets every mark with nothing to spare.
-func atTheMarks() figures {
-	return figures{
-		load:      standardLoad(),
-		ours:      cost{syncTime: time.Second, synced: usage{cpu: 35 * time.Second}, updateCPU: 45 * time.Second, peakMiB: 90},
-		plain:     cost{synced: usage{cpu: 100 * time.Second}, updateCPU: 100 * time.Second},
-		writes:    3000,
-		idleCPU:   300 * time.Millisecond,
-		latencies: append(slices.Repeat([]time.Duration{time.Second}, 990), slices.Repeat([]time.Duration{time.Hour}, 10)...),
-	}
-}
-
-func missedRows(report string) []string {
-	return slices.DeleteFunc(strings.Split(report, "\n"), func(line string) bool { return !strings.HasSuffix(line, "| missed |") })
-}
-
-func TestEachMarkIsMissedByTheLeastExcess(t *testing.T) {
-	for row, exceed := range map[string]func(*figures){
-		"Peak RSS":                 func(f *figures) { f.ours.peakMiB += 0.1 },
-		"CPU to sync":              func(f *figures) { f.ours.synced.cpu += time.Millisecond },
-		"CPU per update":           func(f *figures) { f.ours.updateCPU += time.Millisecond },
-		"IFO writes per operation": func(f *figures) { f.writes++ },
-		"IFO writes in 1m0s idle":  func(f *figures) { f.idleWrites++ },
-		"CPU in that time":         func(f *figures) { f.idleCPU += time.Millisecond },
-		"p99":                      func(f *figures) { f.latencies[989] += time.Millisecond },
-	} {
-		f := atTheMarks()
-		exceed(&f)
+func TestAMarkIsMetOrMissedOnlyIfEveryRunAgrees(t *testing.T) {
+	for want, runs := range map[string][]float64{"met": {80, 90, 85}, "missed": {90.1, 95, 91}, "undecided": {80, 90.1, 85}} {
+		figures := &sheet{}
+		for _, run := range runs {
+			figures.add(measure{name: "absolute", atMost: new(90.0)}, run)
+			figures.add(measure{name: "relative", timesBaseline: new(0.9)}, run, 100)
+		}
 		var report strings.Builder
-		f.write(&report)
-		NewWithT(t).Expect(missedRows(report.String())).To(ConsistOf(ContainSubstring(row)))
+		figures.write(&report)
+		NewWithT(t).Expect(strings.Count(report.String(), "| "+want+" |")).To(Equal(2), report.String())
 	}
 }
 
-func TestGrowthIsHeldToThatOfTheFleet(t *testing.T) {
-	large := atTheMarks()
-	large.fleet *= 5
-	large.ours.synced.cpu *= 5
-	large.ours.peakMiB *= 6
+func TestGrowthIsHeldToThatOfTheSizeAndShowsItsSpread(t *testing.T) {
+	small, large := &sheet{size: 10}, &sheet{size: 50}
+	for _, noise := range []float64{1, 1.1, 1.2} {
+		for i, name := range []string{"flat", "linear", "square"} {
+			growth := math.Pow(5, float64(i))
+			small.add(measure{name: name, grows: true}, 10*noise)
+			large.add(measure{name: name, grows: true}, 10*noise*growth)
+		}
+	}
 	var report strings.Builder
-	writeGrowth(&report, []figures{atTheMarks(), large})
-	NewWithT(t).Expect(missedRows(report.String())).To(ConsistOf("| Peak RSS | 6.00 x | at most 5.00 x | missed |"))
+	writeGrowth(&report, []*sheet{small, large})
+	NewWithT(t).Expect(strings.Split(report.String(), "\n")).To(ContainElements(
+		"| flat | 1 x (0.833 to 1.2) | 5 x | met |", "| linear | 5 x (4.17 to 6) | 5 x | undecided |", "| square | 25 x (20.8 to 30) | 5 x | missed |"))
 }
 
-func TestAFleetMustHoldTheOperations(t *testing.T) {
-	_, err := standardLoad().forFleets("10000,999")
-	NewWithT(t).Expect(err).To(MatchError(ContainSubstring(`"999" is not a number of at least -operations`)))
+func TestGrowthIsDecidedByEnoughRunsAndNotByOneOutlier(t *testing.T) {
+	g, before := NewWithT(t), samples{10, 10.1, 10.2, 10.3, 10.4, 10.5, 10.6}
+	g.Expect(growthResult(before[:2], samples{20, 21}, 10)).To(Equal("undecided"))
+	g.Expect(growthResult(before[:3], samples{90, 91, 150}, 10)).To(Equal("undecided"))
+	g.Expect(growthResult(before, samples{90, 91, 150, 92, 93, 94, 95}, 10)).To(Equal("met"))
+	g.Expect(growthResult(before, samples{120, 121, 50, 122, 123, 124, 125}, 10)).To(Equal("missed"))
+	g.Expect(growthResult(before, samples{90, 120, 91, 121, 92, 122, 93}, 10)).To(Equal("undecided"))
+}
+
+func TestFlagsThatCannotBeMeasuredAreRefused(t *testing.T) {
+	for args, want := range map[string]string{
+		"-fleet 10000,999": "999 is less than -operations", "-pods 0": `"0" is not a positive number`, "-only cats": `"cats" is not one of vms,`,
+	} {
+		flags := flag.NewFlagSet("bench", flag.ContinueOnError)
+		flags.SetOutput(io.Discard)
+		_, _, err := parse(flags, strings.Fields(args))
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)))
+	}
 }

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,19 +14,20 @@ const (
 	setupEnvtest      = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
 )
 
-// assets returns the folder that holds etcd, kube-apiserver and kubectl, installing them on first use.
+// assets returns the folder that holds kube-apiserver and kubectl, installing them on first use.
 func assets(t T) string {
 	t.Helper()
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		dir, err := filepath.Abs(dir)
 		Must(t, err, "reading KUBEBUILDER_ASSETS")
-		for _, name := range []string{"etcd", apiServer, "kubectl"} {
+		for _, name := range []string{apiServer, "kubectl"} {
 			_, err := exec.LookPath(filepath.Join(dir, name))
 			Must(t, err, "KUBEBUILDER_ASSETS")
 		}
 		return dir
 	}
-	if dir, ok := condaAssets(t); ok {
+	packages := []string{"kubernetes-server=" + kubernetesVersion, "kubernetes-client=" + kubernetesVersion, "etcd=3.4"}
+	if dir, ok := conda(t, "controlplane", apiServer, packages...); ok {
 		return dir
 	}
 	defer lock(t, cachePath(t, "envtest.lock"))()
@@ -33,19 +35,18 @@ func assets(t T) string {
 		"use", kubernetesVersion+".x", "--bin-dir", cachePath(t, "envtest"), "--print", "path"))
 	if result.Code != 0 {
 		t.Fatalf("setup-envtest could not download a control plane. Install micromamba, or set KUBEBUILDER_ASSETS "+
-			"to a folder with etcd, kube-apiserver and kubectl.\n%s", result.Stderr)
+			"to a folder with kube-apiserver and kubectl.\n%s", result.Stderr)
 	}
 	return strings.TrimSpace(result.Stdout)
 }
 
-// condaAssets returns the bin folder of a cached conda-forge environment, or false if it cannot make one.
-func condaAssets(t T) (string, bool) {
+// conda returns the bin folder of a cached conda-forge environment that has the program, or false if it cannot make one.
+func conda(t T, environment, program string, packages ...string) (string, bool) {
 	t.Helper()
-	packages := []string{"kubernetes-server=" + kubernetesVersion, "kubernetes-client=" + kubernetesVersion, "etcd"}
-	prefix := cachePath(t, "controlplane")
+	prefix := cachePath(t, environment)
 	defer lock(t, prefix+".lock")()
 	bin := filepath.Join(prefix, "bin")
-	if exists(filepath.Join(bin, apiServer)) {
+	if exists(filepath.Join(bin, program)) {
 		return bin, true
 	}
 	for _, installer := range []string{"micromamba", "mamba", "conda"} {
@@ -74,11 +75,38 @@ func cachePath(t T, name string) string {
 // lock keeps test packages, which run as separate processes, from writing the same files at once.
 func lock(t T, path string) (unlock func()) {
 	t.Helper()
-	Must(t, os.MkdirAll(filepath.Dir(path), 0o750), "locking")
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	Must(t, err, "locking")
-	Must(t, syscall.Flock(int(file.Fd()), syscall.LOCK_EX), "locking "+path)
+	file, err := flock(path, 0)
+	Must(t, err, "locking "+path)
 	return func() { Must(t, file.Close(), "unlocking") }
+}
+
+// flock takes an exclusive lock, which lasts until the file is closed.
+func flock(path string, flags int) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|flags); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// cached returns a folder in the cache, which fill writes if it is not there yet. An interrupted fill leaves nothing in use.
+func cached(t T, name string, fill func(dir string)) string {
+	t.Helper()
+	dir := cachePath(t, name)
+	defer lock(t, dir+".lock")()
+	if !exists(dir) {
+		partial := dir + ".partial"
+		Must(t, errors.Join(os.RemoveAll(partial), os.Mkdir(partial, 0o750)), "making "+partial)
+		fill(partial)
+		Must(t, os.Rename(partial, dir), "finishing "+dir)
+	}
+	return dir
 }
 
 func exists(path string) bool {

@@ -18,9 +18,20 @@ func Path(elem ...string) string {
 // built remembers which commands this process has brought up to date: asking the go command costs a second.
 var built sync.Map
 
-// Binary returns the path of a fresh build of cmd/<name>.
+var sources sync.Once
+
+// Binary returns the path of a fresh build of cmd/<name>. IFO_TEST_RELEASED=1 gives the last release's instead,
+// which shows that a new test fails without its fix.
 func Binary(t T, name string) string {
 	t.Helper()
+	if os.Getenv("IFO_TEST_RELEASED") != "" {
+		return ReleasedPath(t, "bin", name)
+	}
+	// `make test` builds the commands once for all packages.
+	if dir := os.Getenv("IFO_TEST_BINARIES"); dir != "" {
+		sources.Do(func() { dependOnSources(t) })
+		return filepath.Join(dir, name)
+	}
 	return Build(t, "cmd/"+name)
 }
 
@@ -36,7 +47,7 @@ func Build(t T, pkg string) string {
 
 	defer lock(t, filepath.Join(dir, "."+name+".lock"))()
 	if _, done := built.Load(name); !done {
-		dependOnSources(t)
+		sources.Do(func() { dependOnSources(t) })
 		cmd := exec.Command("go", append(flags, "-o", binary, "./"+pkg)...)
 		cmd.Dir = Path()
 		Output(t, cmd)

@@ -2,11 +2,15 @@ package controlplane
 
 import (
 	"context"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -42,8 +46,10 @@ type Cluster struct {
 	Binaries string
 
 	assets string
-	server *envtest.APIServer // nil when the cluster came from Connect
-	files  scratch
+	// The rest is unset when the cluster came from Connect.
+	plane  *plane
+	server *envtest.APIServer
+	files  scratch // of the API server
 }
 
 // Connect returns the existing cluster that a kubeconfig file names.
@@ -72,7 +78,7 @@ func (c *Cluster) through(t T, kubeconfig string) *Cluster {
 }
 
 // Command returns a command whose KUBECONFIG is this cluster's. The name is kubectl, a command
-// in cmd/, or a path. `kubectl ifo` finds the plugin.
+// in cmd/, or a path. `kubectl ifo` finds the plugin, and a command that the plugin runs finds kubectl.
 func (c *Cluster) Command(t T, name string, args ...string) *exec.Cmd {
 	t.Helper()
 	env := append(os.Environ(), "KUBECONFIG="+c.Kubeconfig)
@@ -81,8 +87,8 @@ func (c *Cluster) Command(t T, name string, args ...string) *exec.Cmd {
 		name = filepath.Join(c.assets, name)
 		env = append(env, "KUBECACHEDIR="+TempDir(t))
 		if slices.Contains(args, "ifo") {
-			plugins := filepath.Dir(c.binary(t, "kubectl-ifo"))
-			env = append(env, "PATH="+plugins+string(os.PathListSeparator)+os.Getenv("PATH"))
+			folders := []string{filepath.Dir(c.binary(t, "kubectl-ifo")), c.assets, os.Getenv("PATH")}
+			env = append(env, "PATH="+strings.Join(folders, string(os.PathListSeparator)))
 		}
 	case filepath.Base(name):
 		name = c.binary(t, name)
@@ -112,13 +118,34 @@ func (c *Cluster) Kubectl(t T, args ...string) string {
 	return Output(t, c.Command(t, "kubectl", args...))
 }
 
-// FreeAddress returns a loopback host:port on which nothing listens.
+// Shell runs a script that calls kubectl, as the docs' examples do. It must exit 0.
+func (c *Cluster) Shell(t T, script string) {
+	t.Helper()
+	shell := exec.Command("sh", "-c", script)
+	shell.Env = append(c.Command(t, "kubectl").Environ(), "PATH="+c.assets+string(os.PathListSeparator)+os.Getenv("PATH"))
+	Output(t, shell)
+}
+
+// FreeAddress returns a loopback host:port on which nothing listens, and reserves it until t ends. The port is
+// below the range that the kernel hands out, so nothing takes it while its server is starting or stopped.
 func FreeAddress(t T) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(t, err, "finding a free port")
-	Must(t, listener.Close(), "finding a free port")
-	return listener.Addr().String()
+	const first, count = 20000, 10000
+	for range 100 {
+		port := strconv.Itoa(first + rand.IntN(count))
+		reservation, err := flock(cachePath(t, filepath.Join("ports", port)), syscall.LOCK_NB)
+		if err != nil {
+			continue
+		}
+		t.Cleanup(func() { _ = reservation.Close() }) // Nothing was written to it.
+		address := net.JoinHostPort("127.0.0.1", port)
+		if listener, err := net.Listen("tcp", address); err == nil {
+			Must(t, listener.Close(), "finding a free port")
+			return address
+		}
+	}
+	t.Fatalf("found no free port from %d to %d that could be reserved in %s", first, first+count, cachePath(t, "ports"))
+	return ""
 }
 
 // Await calls check until it returns nil, and fails t with its last error if that takes minutes.

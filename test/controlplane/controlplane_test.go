@@ -21,6 +21,7 @@ import (
 )
 
 func TestCredentialsAndObjectsSurviveARestart(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
 	c := controlplane.Start(t)
 	c.Apply(t, controlplane.Path("kustomize/operator"))
@@ -58,8 +59,10 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 		<-t.Context().Done()
 	}
 	g := NewWithT(t)
+	// A turn can be many minutes away, so it is taken here, before the time limit starts.
+	controlplane.AwaitTurn(t)
 	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=10m")
-	cmd.Env = append(os.Environ(), "BE_THE_PARENT=1")
+	cmd.Env = append(os.Environ(), "BE_THE_PARENT=1", "IFO_TEST_CLUSTERS=")
 	parent := controlplane.Spawn(t, cmd)
 	g.Eventually(parent.Logs, 3*time.Minute, 200*time.Millisecond).Should(MatchRegexp(`^up .*\n`))
 	fields := strings.Fields(parent.Logs())

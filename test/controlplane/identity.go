@@ -24,11 +24,29 @@ func (c *Cluster) As(t T, namespace, serviceAccount string) *Cluster {
 // Impersonating returns the cluster as a user of that name and those groups sees it.
 func (c *Cluster) Impersonating(t T, user string, groups ...string) *Cluster {
 	t.Helper()
+	return c.edited(t, func(config *clientcmdapi.Config) {
+		for _, credentials := range config.AuthInfos {
+			credentials.Impersonate, credentials.ImpersonateGroups = user, groups
+		}
+	})
+}
+
+// at returns the cluster as reached at another host:port.
+func (c *Cluster) at(t T, address string) *Cluster {
+	t.Helper()
+	return c.edited(t, func(config *clientcmdapi.Config) {
+		for _, cluster := range config.Clusters {
+			cluster.Server = "https://" + address
+		}
+	})
+}
+
+// edited returns the cluster as reached through a changed copy of its kubeconfig.
+func (c *Cluster) edited(t T, edit func(*clientcmdapi.Config)) *Cluster {
+	t.Helper()
 	config, err := clientcmd.LoadFromFile(c.Kubeconfig)
 	Must(t, err, "reading the kubeconfig")
-	for _, credentials := range config.AuthInfos {
-		credentials.Impersonate, credentials.ImpersonateGroups = user, groups
-	}
+	edit(config)
 	content, err := clientcmd.Write(*config)
 	Must(t, err, "encoding a kubeconfig")
 	return c.through(t, newScratch(t).write(t, "kubeconfig", content, 0o600))

@@ -57,7 +57,6 @@ func (c *Cluster) SpawnManager(t T, options ManagerOptions) *Manager {
 	if options.Proxy != nil {
 		account = account.Through(t, options.Proxy)
 	}
-	// Ports are chosen after the build, which may take long enough for another process to take them.
 	cmd := account.Command(t, "manager")
 	m := &Manager{ProbeAddress: FreeAddress(t), MetricsAddress: FreeAddress(t)}
 	cmd.Args = append(cmd.Args, "--health-probe-bind-address="+m.ProbeAddress,

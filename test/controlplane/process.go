@@ -85,6 +85,9 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 // Logs returns all that the program has printed so far: standard output, then standard error.
 func (p *Process) Logs() string { return p.files.read("stdout") + p.files.read("stderr") }
 
+// Stderr returns what the program has printed to standard error so far.
+func (p *Process) Stderr() string { return p.files.read("stderr") }
+
 // AwaitOutput waits until the program has printed text.
 func (p *Process) AwaitOutput(t T, text string) {
 	t.Helper()

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"encoding/pem"
 	"io"
 	"log"
@@ -39,5 +40,6 @@ func (c *Cluster) Through(t T, middleware Middleware) *Cluster {
 		server.Close()
 	})
 	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	return c.with(t, &clientcmdapi.Cluster{Server: server.URL, CertificateAuthorityData: authority}, c.Config.BearerToken)
+	// The proxy presents the administrator's certificate, but kubectl asks for a password if its user has no credentials.
+	return c.with(t, &clientcmdapi.Cluster{Server: server.URL, CertificateAuthorityData: authority}, cmp.Or(c.Config.BearerToken, "unused"))
 }

@@ -1,6 +1,8 @@
 package controlplane
 
 import (
+	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,8 +11,8 @@ import (
 	"syscall"
 )
 
-// reaper waits for its standard input to close, which the kernel sees to even when the
-// parent panics or is killed. It then ends every recorded process and removes the folder.
+// reaper waits for its standard input to close, which happens even when the parent panics or is killed.
+// It then ends every recorded process and removes the folder.
 const reaper = `read -r _
 for file in "$1"/*.pid; do kill -9 "$(cat "$file")"; done
 rm -rf "$1" || { sleep 1; rm -rf "$1"; }`
@@ -63,7 +65,7 @@ func (s scratch) write(t T, name string, content []byte, mode os.FileMode) strin
 	return s.path(name)
 }
 
-// launcher returns a stand-in for binary through which envtest, which keeps its processes to itself, starts it.
+// launcher returns a wrapper for binary that records its process id, which envtest does not expose.
 func (s scratch) launcher(t T, binary string) string {
 	t.Helper()
 	name := filepath.Base(binary)
@@ -78,6 +80,20 @@ func (s scratch) pid(t T, name string) int {
 	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	Must(t, err, "finding "+name)
 	return pid
+}
+
+// kill ends a process that a launcher started, and waits until it is gone.
+func (s scratch) kill(t T, name string) {
+	t.Helper()
+	pid := s.pid(t, name)
+	Must(t, syscall.Kill(pid, syscall.SIGKILL), "killing "+name)
+	s.forget(name)
+	Await(t, name+" to end", func(context.Context) error {
+		if syscall.Kill(pid, 0) == nil {
+			return errors.New("it is still running")
+		}
+		return nil
+	})
 }
 
 // forget takes an ended process off the reaper's list, since its id may be given to another.

@@ -1,9 +1,6 @@
 package controlplane
 
 import (
-	"bytes"
-	"encoding/json"
-	"net/http"
 	"path"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -36,21 +33,4 @@ func storageKey(resource schema.GroupResource, object *unstructured.Unstructured
 		prefix = path.Join(resource.Group, resource.Resource)
 	}
 	return []byte(path.Join("/registry", prefix, object.GetNamespace(), object.GetName()))
-}
-
-// etcd calls the JSON gateway, which takes bytes in base64 just as encoding/json writes them.
-func (c *Cluster) etcd(t T, method string, fields map[string][]byte) {
-	t.Helper()
-	if c.server == nil {
-		t.Fatalf("only a control plane from Start has an etcd to write to")
-	}
-	body, err := json.Marshal(fields)
-	Must(t, err, "encoding a request to etcd")
-	// No context, so that a test can clean up with it.
-	response, err := (&http.Client{Timeout: patience}).Post(c.server.EtcdURL.JoinPath("v3/kv", method).String(), "application/json", bytes.NewReader(body))
-	Must(t, err, "calling etcd")
-	Must(t, response.Body.Close(), "calling etcd")
-	if response.StatusCode != http.StatusOK {
-		t.Fatalf("etcd answered %s to %s %s", response.Status, method, fields["key"])
-	}
 }

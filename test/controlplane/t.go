@@ -4,7 +4,7 @@
 // Functions take a T, fail it when they cannot do their job, and register their own
 // clean-up with it. No process started here outlives its parent, however that ends.
 //
-//	c := controlplane.Start(t)
+//	c := controlplane.Borrow(t)
 //	c.Apply(t, controlplane.Path("kustomize/operator"))
 //	manager := c.StartManager(t, controlplane.ManagerOptions{Env: []string{"DEBOUNCE_THRESHOLD=1s"}})
 //	fmt.Print(c.Kubectl(t, "get", "ifos"))
@@ -38,9 +38,7 @@ func Main(body func(T)) int {
 	p := &program{ctx: ctx}
 	contain(func() { body(p) })
 	cancel()
-	for cleanup := p.popCleanup(); cleanup != nil; cleanup = p.popCleanup() {
-		contain(cleanup)
-	}
+	p.cleanUp()
 	if p.Failed() {
 		return 1
 	}
@@ -82,6 +80,12 @@ func (p *program) Cleanup(f func()) {
 	p.cleanups = append(p.cleanups, f)
 }
 
+func (p *program) cleanUp() {
+	for cleanup := p.popCleanup(); cleanup != nil; cleanup = p.popCleanup() {
+		contain(cleanup)
+	}
+}
+
 func (p *program) popCleanup() func() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -101,3 +105,16 @@ func Must(t T, err error, doing string) {
 		t.Fatalf("%s: %v", doing, err)
 	}
 }
+
+// Missing skips a test because the thing that `what` names is missing. In CI, and in a plain program, it fails instead.
+func Missing(t T, what string) {
+	t.Helper()
+	if test, ok := t.(interface{ Skip(...any) }); ok && os.Getenv("CI") == "" {
+		test.Skip("this needs " + what)
+	}
+	t.Fatalf("this needs %s", what)
+}
+
+// Long reports whether a test should run its full version, as it does under `make test-long`. That target finds
+// its tests by this call.
+func Long() bool { return os.Getenv("IFO_LONG") == "1" }

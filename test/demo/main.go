@@ -18,15 +18,16 @@ func main() {
 }
 
 func demo(t controlplane.T, keep bool) {
-	fmt.Println("# Start etcd and kube-apiserver on loopback, with KubeVirt's API")
+	fmt.Println("# Start a control plane on loopback, with three simulated nodes and KubeVirt's API")
 	cluster := controlplane.Start(t)
 	cluster.Binaries = controlplane.Path("bin")
-	s := story.Story{T: t, Cluster: cluster, Out: os.Stdout}
+	s := story.New(t, cluster, os.Stdout)
 	s.InstallKubeVirtAPI(controlplane.Path("testdata", "schemas"))
 
 	manager := s.Deploy()
 	s.Migrate(s.StartVM())
 	s.RollOut()
+	s.PatchNodes()
 	s.LoseOperator(manager)
 	if !keep {
 		fmt.Println("\n# Done. To explore this cluster yourself, run `make demo KEEP=1`")
@@ -39,6 +40,7 @@ func demo(t controlplane.T, keep bool) {
 export KUBECONFIG=%q PATH=%q:%q:"$PATH"
 kubectl patch vm my-vm --subresource status --type merge -p '{"status":{"printableStatus":"Stopping"}}'
 kubectl ifo list
+kubectl ifo ui   # prints the address of a live page, to open in a browser
 `, cluster.Kubeconfig, cluster.Binaries, filepath.Dir(cluster.Command(t, "kubectl").Path))
 	<-t.Context().Done()
 }

@@ -19,9 +19,11 @@ func argoSetting(t *testing.T, key string) string {
 	t.Helper()
 	manifest, err := os.ReadFile(controlplane.Path("examples/gitops/argocd/argocd-cm.yaml"))
 	controlplane.Must(t, err, "reading the example")
-	value, found, err := unstructured.NestedString(controlplane.Decode(t, string(manifest))[0].Object, "data", key)
+	var patch struct{ Data map[string]string }
+	controlplane.Must(t, yaml.Unmarshal(manifest, &patch), "reading the example")
+	value, found := patch.Data[key]
 	if !found {
-		t.Fatalf("argocd-cm.yaml has no %s: %v", key, err)
+		t.Fatalf("argocd-cm.yaml has no %s", key)
 	}
 	return value
 }
@@ -100,10 +102,12 @@ func TestArgoCDHealthFollowsTheOperatorsStatus(t *testing.T) {
 
 func TestArgoCDExcludesOperationsButNotRuleSets(t *testing.T) {
 	var exclusions []struct{ APIGroups, Kinds, Clusters []string }
-	controlplane.Must(t, yaml.UnmarshalStrict([]byte(argoSetting(t, "resource.exclusions")), &exclusions), "reading the exclusions")
+	entry, err := os.ReadFile(controlplane.Path("examples/gitops/argocd/exclusion.yaml"))
+	controlplane.Must(t, err, "reading the example")
+	controlplane.Must(t, yaml.UnmarshalStrict(entry, &exclusions), "reading the exclusions")
 	NewWithT(t).Expect(exclusions).To(ConsistOf(And(
 		HaveField("APIGroups", ConsistOf(v1alpha1.Group)),
-		HaveField("Kinds", ConsistOf(v1alpha1.InFlightOperationKind)),
+		HaveField("Kinds", ConsistOf(v1alpha1.InFlightOperationKind, "Namespaced"+v1alpha1.InFlightOperationKind)),
 	)))
 }
 
@@ -115,5 +119,5 @@ func TestGitOpsExamplesAreValidForTheirTools(t *testing.T) {
 	c.Kubectl(t, "create", "namespace", "flux-system")
 
 	c.Kubectl(t, "apply", "--validate=strict",
-		"-f", controlplane.Path("examples/gitops/argocd"), "-f", controlplane.Path("examples/gitops/flux/sync.yaml"))
+		"-f", controlplane.Path("examples/gitops/argocd/application.yaml"), "-f", controlplane.Path("examples/gitops/flux/sync.yaml"))
 }

@@ -156,7 +156,7 @@ func TestFluxAppliesWaitsForUpdatesAndPrunesAnOverlay(t *testing.T) {
 	g.Expect(f.sync(t, controlplane.Decode(t, broken))).To(ConsistOf("OperationRuleSet/sites configured"))
 	g.Expect(f.wait()).To(MatchError("failed early due to stalled resources: [OperationRuleSet/sites status: 'Failed']"))
 
-	t.Log("The next good sync mends it, while the running operator's rights are widened again.")
+	t.Log("The next good sync fixes it, while the running operator's rights are widened again.")
 	repo.setEnvironment(t, operator)
 	g.Expect(buildAndSync()).To(ContainElements("OperationRuleSet/sites configured", "Role/shop/ifo-ruleset-sites deleted"))
 	g.Expect(f.wait()).To(Succeed())

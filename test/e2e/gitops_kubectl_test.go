@@ -87,6 +87,7 @@ func TestUninstallFinishesInAnyOrderWithTheOperatorGone(t *testing.T) {
 	repo.setRuleSet(t, "sites", unrenderedSpec)
 	repo.ifoctl(t, "build")
 	addUnrenderedConfigMap(t, c, "shop")
+	c.RetryCRDCleanup(t)
 	installAndLoseTheOperator := func(t *testing.T) []*unstructured.Unstructured {
 		installed := c.Apply(t, repo.overlay())
 		manager := c.StartManager(t, controlplane.ManagerOptions{})

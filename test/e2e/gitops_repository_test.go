@@ -62,8 +62,16 @@ func (r rulesRepository) run(t testing.TB, binary string, args ...string) {
 func (r rulesRepository) installWithKubectl(t *testing.T, c *controlplane.Cluster, overlay string) {
 	t.Helper()
 	c.Kubectl(t, "apply", "-k", r.path("kustomize/crd"))
-	c.Kubectl(t, "wait", "--for=condition=Established", "crd/operationrulesets.ifo.kubevirt.io")
+	awaitEstablished(t, c, "crd/operationrulesets.ifo.kubevirt.io", "crd/maintenancepolicies.ifo.kubevirt.io")
 	c.Kubectl(t, "apply", "-k", overlay)
+}
+
+// awaitEstablished first waits for the names to be accepted. Until then the conditions are null, and a wait for one of them fails.
+func awaitEstablished(t *testing.T, c *controlplane.Cluster, crds ...string) {
+	t.Helper()
+	for _, condition := range []string{"jsonpath={.status.acceptedNames.singular}", "condition=Established"} {
+		c.Kubectl(t, append([]string{"wait", "--timeout=2m", "--for=" + condition}, crds...)...)
+	}
 }
 
 func gitopsRuleSet(name, spec string) string {

@@ -138,7 +138,7 @@ func TestGuardKeepsDeckhousesSupersedeMatrix(t *testing.T) {
 		g, older := NewWithT(t), begin(t, "stale", start, "InProgress")
 		c.manager.Kill()
 		g.Expect(c.Client.Delete(t.Context(), older)).To(Succeed())
-		g.Expect(c.Client.Create(t.Context(), vmop(t, older.GetName(), "stale", start), client.DryRunAll)).To(Succeed(), "a namesake's record does not refuse")
+		g.Expect(c.Client.Create(t.Context(), vmop(t, older.GetName(), "stale", start), client.DryRunAll)).To(Succeed(), "the record of an object with the same name does not refuse")
 
 		newer := vmop(t, "stale-newer", "stale", start)
 		g.Expect(c.Client.Create(t.Context(), newer)).To(beRefusedBy("vmop-supersede"))

@@ -101,6 +101,7 @@ func TestGuardRefusesToDeleteABusyVM(t *testing.T) {
 	g.Expect(deleting(t, c.Cluster, last)()).To(refused)
 
 	t.Log("The CRD goes and the policy stays, also through another restart.")
+	c.RetryCRDCleanup(t)
 	c.Kubectl(t, "delete", "crd/inflightoperations.ifo.kubevirt.io")
 	g.Eventually(deleting(t, c.Cluster, last)).Should(Succeed())
 	c.StopAPIServer(t)
@@ -138,9 +139,9 @@ overrides: [{ruleSet: deployment-rules, disabled: true}]
 guards:
 - {name: node-cordon, action: Deny}`
 	c := newGuardedCluster(t, environment,
-		[]string{"kubevirt.io_virtualmachineinstances", "nodemaintenance.medik8s.io_nodemaintenances", "config.openshift.io_clusterversions"})
+		[]string{"kubevirt.io_virtualmachineinstances", "kubevirt.io_kubevirts", "nodemaintenance.medik8s.io_nodemaintenances", "config.openshift.io_clusterversions"})
 	g, refused := NewWithT(t), beRefusedBy("node-cordon")
-	for _, name := range []string{"source", "target", "idle", "maintained"} {
+	for _, name := range []string{"source", "target", "idle", "maintained", "working"} {
 		c.ApplyYAML(t, "{apiVersion: v1, kind: Node, metadata: {name: "+name+"}}")
 	}
 	cordoning := func(c *controlplane.Cluster, name string) func() error {
@@ -164,17 +165,34 @@ guards:
 	g.Expect(cordoning(c.Cluster, "maintained")()).To(Succeed())
 	c.Kubectl(t, "label", "node/source", "rack=a")
 
+	t.Log("A Job holds the node of its pod, and no other.")
+	c.ApplyYAML(t, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: report}}")
+	uid := c.Kubectl(t, "get", "job/report", "--output", "jsonpath={.metadata.uid}")
+	c.ApplyYAML(t, `{apiVersion: v1, kind: Pod, metadata: {name: report-1, labels: {batch.kubernetes.io/controller-uid: `+uid+`}},
+  spec: {nodeName: working, serviceAccountName: report, containers: [{name: a, image: a}]}}`)
+	g.Eventually(cordoning(c.Cluster, "working")).Should(refused)
+	g.Expect(cordoning(c.Cluster, "idle")()).To(Succeed())
+
 	t.Log("Unknown nodes count once their guard is on.")
 	c.repository.setEnvironment(t, environment+"\n- {name: node-cordon-unplaced, action: Deny}")
 	c.sync(t)
+	c.ApplyYAML(t, `{apiVersion: ifo.kubevirt.io/v1alpha1, kind: OperationRuleSet, metadata: {name: unplaced},
+  spec: {target: {group: batch, version: v1, resource: jobs}, rules: [{operation: Unplaced, expression: "true"}]}}`)
 	g.Eventually(cordoning(c.Cluster, "idle")).Should(beRefusedBy("node-cordon-unplaced"))
 	c.Kubectl(t, "delete", "job/report")
 	g.Eventually(cordoning(c.Cluster, "idle")).Should(Succeed())
 
-	t.Log("A cluster-wide operation involves every node, and its own controller may cordon them.")
+	t.Log("A cluster update drains nodes itself, so it refuses no cordon.")
 	c.ApplyYAML(t, `{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, spec: {clusterID: 00000000-0000-4000-8000-000000000000},
   status: {availableUpdates: [], desired: {version: 4.18.1, image: a}, observedGeneration: 1, versionHash: a, conditions: [
     {type: Available, status: "False", lastTransitionTime: "2026-01-01T00:00:00Z"}, {type: Progressing, status: "True", lastTransitionTime: "2026-01-01T00:00:00Z"}]}}`)
+	g.Eventually(func() string {
+		return c.Kubectl(t, "get", "ifos", "--selector", v1alpha1.LabelSubjectKind+"=ClusterVersion", "--output", "jsonpath={.items[*].status.drains}")
+	}).Should(Equal("true"))
+	g.Consistently(cordoning(c.Impersonating(t, "system:hosted-cluster-config", "system:masters"), "idle"), "2s").Should(Succeed())
+
+	t.Log("Any other cluster-wide operation involves every node, but for those who are exempt.")
+	c.ApplyYAML(t, "{apiVersion: kubevirt.io/v1, kind: KubeVirt, metadata: {name: kubevirt}, spec: {}}")
 	g.Eventually(cordoning(c.Cluster, "idle")).Should(refused)
 	controller := c.Impersonating(t, "system:serviceaccount:openshift-machine-config-operator:machine-config-controller", "system:masters")
 	g.Expect(cordoning(controller, "idle")()).To(Succeed())

@@ -40,7 +40,14 @@ func TestMakeDeployAndUndeployCanBeRepeated(t *testing.T) {
 	g.Expect(c.Kubectl(t, "get", "ifos")).To(ContainSubstring(controlplane.OperatorName))
 	manager.Kill()
 
+	c.ApplyYAML(t, `
+{apiVersion: v1, kind: Node, metadata: {name: n1}, spec: {taints: [{key: ifo.kubevirt.io/maintenance, value: granted, effect: NoSchedule}, {key: dedicated, effect: NoSchedule}]}}
+---
+{apiVersion: v1, kind: Node, metadata: {name: n2}}`)
+
+	c.RetryCRDCleanup(t)
 	run("undeploy")
+	g.Expect(c.Kubectl(t, "get", "nodes", "-o", "jsonpath={..taints}")).To(And(ContainSubstring("dedicated"), Not(ContainSubstring("maintenance"))))
 	run("undeploy")
 	g.Expect(c.Kubectl(t, "get", "crds,namespaces,clusterroles,clusterrolebindings", "-o", "name")).NotTo(MatchRegexp(`\bifo\b|inflightops`))
 }

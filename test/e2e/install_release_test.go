@@ -72,13 +72,14 @@ func TestReleasedManifestsInstallAndUninstall(t *testing.T) {
 	install, packs := filepath.Join(releaseDir(t), "install.yaml"), filepath.Join(releaseDir(t), "packs.yaml")
 	c := ownCluster(t)
 	c.Kubectl(t, "apply", "-f", install)
-	c.Kubectl(t, "wait", "--for=condition=Established", "crd/operationrulesets.ifo.kubevirt.io")
+	awaitEstablished(t, c, "crd/operationrulesets.ifo.kubevirt.io")
 	c.Kubectl(t, "apply", "-f", packs)
 	c.StartManager(t, controlplane.ManagerOptions{})
 	c.AwaitRuleSets(t)
 	// No controller rolls out the operator's own Deployment.
 	awaitOperations(t, c, "ifo-system/ifo-manager Rollout Working")
 
+	c.RetryCRDCleanup(t)
 	c.Kubectl(t, "delete", "--wait=false", "-f", packs, "-f", install)
 	NewWithT(t).Eventually(func() string { return c.Kubectl(t, "get", "crds", "-o", "name") }).Should(BeEmpty())
 }

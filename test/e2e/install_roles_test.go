@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,18 +49,29 @@ spec:
 func TestEachRoleAddsOnlyItsOwnRights(t *testing.T) {
 	c := ownCluster(t)
 	installEverything(t, c)
-	requests := []string{
-		"watch leases/ifo-heartbeat", "list ifos", "create ors", "delete ors", "delete ifos",
-		"create ifos", "update ors --subresource=status", "update leases/ifo-heartbeat", "list leases", "list nodes",
+	viewer := []string{
+		"watch leases/ifo-heartbeat", "patch leases/ifo-proof-request", "list nodes", "list ifos", "watch permits", "list maintenancepolicies",
 	}
-	for role, count := range map[string]int{"ifo-viewer": 2, "ifo-editor": 4, "ifo-admin": 5} {
+	maintainer := []string{"create permits", "patch permits", "delete permits"}
+	editor := []string{"create ors", "delete ors"}
+	admin := []string{"delete ifos", "patch maintenancepolicies"}
+	nobody := []string{
+		"create ifos", "update ors --subresource=status", "update leases/ifo-heartbeat", "patch leases/ifo-heartbeat", "list leases",
+		"create leases", "delete leases/ifo-proof-request", "patch nodes", "patch permits --subresource=status",
+	}
+	for role, want := range map[string][]string{
+		"ifo-viewer":     viewer,
+		"ifo-maintainer": slices.Concat(viewer, maintainer),
+		"ifo-editor":     slices.Concat(viewer, editor),
+		"ifo-admin":      slices.Concat(viewer, maintainer, editor, admin),
+	} {
 		user := holderOf(t, c, role)
 		var allowed []string
-		for _, request := range requests {
+		for _, request := range slices.Concat(viewer, maintainer, editor, admin, nobody) {
 			if user.Run(t, "kubectl", strings.Fields("auth can-i --all-namespaces "+request)...).Code == 0 {
 				allowed = append(allowed, request)
 			}
 		}
-		NewWithT(t).Expect(allowed).To(Equal(requests[:count]), role)
+		NewWithT(t).Expect(allowed).To(Equal(want), role)
 	}
 }

@@ -49,13 +49,19 @@ func installEverything(t *testing.T, c *controlplane.Cluster) *appsv1.Deployment
 	return deployment
 }
 
-// startAsDeployed runs a manager with the Deployment's own flags, but for listening on loopback.
+// startAsDeployed runs a manager with the Deployment's own flags and settings, but for listening on loopback.
 func startAsDeployed(t *testing.T, c *controlplane.Cluster, deployment *appsv1.Deployment) *controlplane.Manager {
 	t.Helper()
 	args := slices.DeleteFunc(slices.Clone(deployment.Spec.Template.Spec.Containers[0].Args), func(arg string) bool {
 		return strings.Contains(arg, "-bind-address=")
 	})
-	return c.StartManager(t, controlplane.ManagerOptions{Namespace: deployment.Namespace, Args: append(args, "--metrics-secure=true")})
+	var env []string
+	for _, setting := range deployment.Spec.Template.Spec.Containers[0].Env {
+		if setting.ValueFrom == nil {
+			env = append(env, setting.Name+"="+setting.Value)
+		}
+	}
+	return c.StartManager(t, controlplane.ManagerOptions{Namespace: deployment.Namespace, Env: env, Args: append(args, "--metrics-secure=true")})
 }
 
 func TestInstalledPodPassesRestrictedPodSecurity(t *testing.T) {
@@ -167,6 +173,13 @@ spec:
   - {operation: Failing, expression: "object.missing"}`)
 	g.Eventually(func() string { return c.Kubectl(t, "get", "ifos") }).Should(ContainSubstring("Ending"))
 	c.Kubectl(t, "label", "ors", "self", "done=yes")
+	// Likewise one permit is overdue, on a node that has not come back, and one waits.
+	c.ApplyYAML(t, `
+{apiVersion: v1, kind: Node, metadata: {name: n1}}
+---
+{apiVersion: ifo.kubevirt.io/v1alpha1, kind: MaintenancePermit, metadata: {name: overdue}, spec: {node: n1, holder: a, force: true, reason: test, duration: 1s}}
+---
+{apiVersion: ifo.kubevirt.io/v1alpha1, kind: MaintenancePermit, metadata: {name: waiting}, spec: {node: absent, holder: a}}`)
 
 	queries := c.Kubectl(t, "get", "-n", movedNamespace, "prometheusrule/ifo-manager", "configmap/ifo-dashboard", "-o", "json")
 	names := regexp.MustCompile(`\bifo_\w+`).FindAllString(queries, -1)

@@ -15,14 +15,21 @@ func TestMainPathOnTrimmedCRDs(t *testing.T) {
 	playMainPath(t, controlplane.Path("testdata", "schemas"))
 }
 
+func TestTheDemosPatchNight(t *testing.T) {
+	s := story.New(t, ownCluster(t), t.Output())
+	s.InstallKubeVirtAPI(controlplane.Path("testdata", "schemas"))
+	s.Deploy()
+	s.PatchNodes()
+}
+
 func TestMainPathOnKubeVirtsOwnCRDs(t *testing.T) {
 	playMainPath(t, controlplane.ReferenceData(t, "crds"))
 }
 
-// playMainPath does what `make demo` does, and then checks the history that is left.
+// playMainPath does what `make demo` does but for its patch night, and then checks the history that is left.
 func playMainPath(t *testing.T, crds string) {
 	g := NewWithT(t)
-	s := story.Story{T: t, Cluster: ownCluster(t), Out: t.Output()}
+	s := story.New(t, ownCluster(t), t.Output())
 	s.InstallKubeVirtAPI(crds)
 	manager := s.Deploy()
 	s.Migrate(s.StartVM())
@@ -42,7 +49,8 @@ func playMainPath(t *testing.T, crds string) {
 		"VirtualMachineInstance LiveMigrating Succeeded [node-a node-b]",
 		"VirtualMachineInstanceMigration Pending Succeeded []",
 		"VirtualMachineInstanceMigration Running Succeeded []",
-		"Deployment Rollout Succeeded []",
+		MatchRegexp(`^Deployment Rollout Succeeded \[node-.\]$`),
+		MatchRegexp(`^Deployment Unavailable Succeeded \[node-.\]$`),
 	))
 }
 

@@ -98,7 +98,9 @@ func TestPluginCheck(t *testing.T) {
 	manager.Kill()
 	setCopy(t, c, "unseen", "1")
 	g.Expect(runPlugin(t, viewer, "check")).To(exitWith(2, "^CANNOT TELL.*the operator is stopped"))
-	g.Expect(runPlugin(t, viewer, "list")).To(And(exitWith(0, "^$"), HaveField("Stderr", ContainSubstring("Warning: the operator is stopped"))))
+	// The warning goes by the server's Date header, which can make the Lease look two seconds younger.
+	g.Eventually(func() controlplane.Result { return runPlugin(t, viewer, "list") }).
+		Should(And(exitWith(0, "^$"), HaveField("Stderr", ContainSubstring("Warning: the operator is stopped"))))
 
 	c.StartManager(t, controlplane.ManagerOptions{})
 	g.Expect(runPlugin(t, viewer, "check")).To(exitWith(1, "^BUSY.*ConfigMap/unseen"))
@@ -168,12 +170,16 @@ func TestPluginCompletesThroughKubectl(t *testing.T) {
 	setCopy(t, c, "disk", "40")
 	links := t.TempDir()
 	g.Expect(os.Symlink(controlplane.Binary(t, "kubectl-ifo"), filepath.Join(links, "kubectl_complete-ifo"))).To(Succeed())
-	t.Setenv("PATH", links+string(os.PathListSeparator)+os.Getenv("PATH"))
 	completions := func(words ...string) func() string {
-		return func() string { return c.Kubectl(t, append([]string{"__complete", "ifo"}, words...)...) }
+		return func() string {
+			kubectl := c.Command(t, "kubectl", append([]string{"__complete", "ifo"}, words...)...)
+			kubectl.Env = append(kubectl.Env, "PATH="+links+string(os.PathListSeparator)+filepath.Dir(controlplane.Binary(t, "kubectl-ifo")))
+			return controlplane.Output(t, kubectl)
+		}
 	}
 	g.Expect(completions("ch")()).To(HavePrefix("check\t"))
-	g.Expect(completions("wait", "--node", "")()).To(HavePrefix("n1\nn2\n:4"))
-	g.Expect(completions("list", "-c", "s")()).To(HavePrefix("storage\n:4"))
+	// A completion offers nothing if the cluster takes more than a moment to answer.
+	g.Eventually(completions("wait", "--node", "")).Should(HavePrefix("n1\nn2\n:4"))
+	g.Eventually(completions("list", "-c", "s")).Should(HavePrefix("storage\n:4"))
 	g.Eventually(completions("get", "")).Should(HavePrefix("configmap/default/disk\n:4"))
 }

@@ -86,7 +86,8 @@ func fields(crd apiextensionsv1.CustomResourceDefinitionSpec, top string) string
 
 func writeFields(table *strings.Builder, prefix string, object apiextensionsv1.JSONSchemaProps) {
 	// Kubernetes documents its own types.
-	borrowed := map[string]string{"conditions": "list of Condition", "ownerReferences": "list of OwnerReference", "selector": "LabelSelector"}
+	borrowed := map[string]string{"conditions": "list of Condition", "ownerReferences": "list of OwnerReference", "selector": "LabelSelector",
+		"nodeSelector": "LabelSelector", "ignore": "list of LabelSelector"}
 	optional := slices.DeleteFunc(slices.Sorted(maps.Keys(object.Properties)), func(name string) bool { return slices.Contains(object.Required, name) })
 	for _, name := range slices.Concat(object.Required, optional) {
 		field := object.Properties[name]
@@ -120,6 +121,8 @@ func typeOf(field apiextensionsv1.JSONSchemaProps) string {
 		return "list of " + typeOf(*field.Items.Schema)
 	case field.AdditionalProperties != nil:
 		return "map of " + typeOf(*field.AdditionalProperties.Schema)
+	case field.XIntOrString:
+		return "integer or string"
 	case field.Format == "date-time":
 		return "time"
 	}

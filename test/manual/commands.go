@@ -34,10 +34,16 @@ func (c Commands) Markdown() string {
 	}
 	page.WriteString(c.Common)
 	for _, cmd := range c.Root.Commands() {
-		fmt.Fprintf(&page, "\n## %s\n\n`%s`\n\n%s\n", cmd.Name(), cmd.UseLine(), prose(cmp.Or(cmd.Long, cmd.Short+".")))
-		page.WriteString(Flags(cmd.LocalNonPersistentFlags()) + examples(cmd))
+		page.WriteString(section("## "+cmd.Name(), cmd))
+		for _, sub := range cmd.Commands() {
+			page.WriteString(section("### "+cmd.Name()+" "+sub.Name(), sub))
+		}
 	}
 	return page.String()
+}
+
+func section(heading string, cmd *cobra.Command) string {
+	return fmt.Sprintf("\n%s\n\n`%s`\n\n%s\n", heading, cmd.UseLine(), prose(cmp.Or(cmd.Long, cmd.Short+"."))) + Flags(cmd.LocalNonPersistentFlags()) + examples(cmd)
 }
 
 // Flags renders a table of flags after an empty line, or nothing if there are none.

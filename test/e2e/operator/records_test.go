@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
@@ -46,9 +48,9 @@ func TestAnOperationCostsThreeWritesAndIdlingNone(t *testing.T) {
 		`ifo_inflight_operation_duration_seconds_count{kind="Widget",operation="Busy"}`,
 		`ifo_ruleset_ready{ruleset="rules"}`, "ifo_active_watches", "ifo_active_rulesets", "ifo_program_cache_size",
 	} {
-		r.Expect(r.metric(manager, series)()).To(Equal(1.0), series)
+		r.soon(r.metric(manager, series)).Should(Equal(1.0), series)
 	}
-	r.Expect(r.expectCondition("rules", "Ready=True/Watching").LastEvaluationTime).NotTo(BeNil())
+	r.soon(r.expectCondition).WithArguments("rules", "Ready=True/Watching").Should(HaveField("LastEvaluationTime", Not(BeNil())))
 }
 
 func TestAReferenceStyleRuleIsQuietOnASubjectWithNoStatus(t *testing.T) {
@@ -192,16 +194,25 @@ func TestHistoryIsKeptByCountAndAgeAndOutlivesItsSubject(t *testing.T) {
 	r.expectSteady("b/Busy SubjectDeleted", "c/Busy SubjectDeleted")
 
 	manager.Stop(t)
-	r.start("COMPLETED_IFO_TTL=3s")
+	const ttl = 3 * time.Second
+	r.start("COMPLETED_IFO_TTL=" + ttl.String())
 	r.expectRecords()
 	r.widget("d", "phase: Busy")
-	r.awaitActive("d")
+	// The record is Completed for too short a time to be sure of seeing that in a list.
+	since := &metav1.ListOptions{ResourceVersion: r.awaitActive("d").ResourceVersion}
+	events, err := r.Client.Watch(t.Context(), &v1alpha1.InFlightOperationList{}, &client.ListOptions{Raw: since})
+	r.Expect(err).NotTo(HaveOccurred())
+	defer events.Stop()
 	r.widget("d", "phase: Idle")
-	r.expectAfterGrace("d/Busy Ended")
-	r.Eventually(r.records, 3*time.Second+reaction, poll).Should(BeEmpty())
+	var deletion watch.Event
+	r.Eventually(events.ResultChan(), ttl+reaction, poll).Should(Receive(&deletion, HaveField("Type", watch.Deleted)))
+	r.Expect(deletion.Object).To(And(
+		HaveField("Status.Outcome", v1alpha1.OutcomeEnded),
+		HaveField("Status.Completed.Time", BeTemporally("<=", time.Now().Add(-ttl)))))
+	r.Expect(r.records()).To(BeEmpty())
 }
 
-func TestReachingTheActiveLimitShowsInStatusAndStopsTheHeartbeat(t *testing.T) {
+func TestReachingTheActiveLimitPutsTheNamespaceInDoubt(t *testing.T) {
 	r := newRig(t)
 	r.start("MAX_ACTIVE_IFOS=2")
 	r.ruleSet("rules", widgets+busyRule)
@@ -214,7 +225,8 @@ func TestReachingTheActiveLimitShowsInStatusAndStopsTheHeartbeat(t *testing.T) {
 	status := r.expectCondition("rules", "Degraded=True/TooManyOperations")
 	r.Expect(messageOf(status, v1alpha1.ConditionDegraded)).To(ContainSubstring("MAX_ACTIVE_IFOS (2)"))
 	r.Expect(meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady)).To(BeTrue())
-	r.expectNoBeat()
+	r.Expect(status.DegradedNamespaces).To(ConsistOf("default"))
+	r.expectBeat()
 	r.expectRecords("a/Busy", "b/Busy")
 
 	r.delete(first)

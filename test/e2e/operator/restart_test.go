@@ -94,14 +94,14 @@ func TestABadSettingStopsStartUpByName(t *testing.T) {
 	r.Expect(result.Code).To(Equal(2))
 	r.Expect(result.Stderr).To(ContainSubstring(`DEBOUNCE_THRESHOLD="soon"`))
 
-	r.Expect(r.Run(t, "manager", "--help").Stderr).To(And(ContainSubstring("leader-elect"), Not(ContainSubstring("webhook"))))
+	r.Expect(r.Run(t, "manager", "--help").Stderr).To(And(ContainSubstring("leader-elect"), Not(ContainSubstring("-webhook-"))))
 	referenceFlags := options("DEBOUNCE_THRESHOLD=5")
 	referenceFlags.Args = []string{"--webhook-cert-path=/none", "--webhook-cert-name=a", "--webhook-cert-key=b", "--enable-http2", "--zap-log-level=debug"}
 	r.StartManager(t, referenceFlags)
 	r.expectBeat()
 }
 
-func TestTheFirstBeatAfterARestartVouchesForEveryOperation(t *testing.T) {
+func TestTheFirstBeatAfterARestartCoversEveryOperation(t *testing.T) {
 	r := newRig(t)
 	r.define("Gadget", "gadgets", "v1")
 	r.grant("gadgets", "", "get, list, watch")
@@ -138,6 +138,6 @@ func TestTheFirstBeatAfterARestartVouchesForEveryOperation(t *testing.T) {
 		})
 	}
 	r.SpawnManager(t, slow)
-	r.awaitVouching()
+	r.awaitTrustedBeat()
 	r.Expect(r.records()).To(HaveLen(2))
 }

@@ -23,9 +23,14 @@ import (
 	"github.com/inflightops/inflightops/test/controlplane"
 )
 
+var raceDetector = func() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}()
+
 // reaction is how soon the operator must react to an event. The race detector slows it several times over.
 var reaction = func() time.Duration {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if raceDetector {
 		return 20 * time.Second
 	}
 	return 5 * time.Second
@@ -36,6 +41,8 @@ const (
 	// beatGap is longer than the time between two heartbeats.
 	beatGap = 3 * time.Second
 	poll    = 50 * time.Millisecond
+	// later is ample for the operator to give up waiting for a proof or a write.
+	later = time.Minute
 
 	widgets = "target: {group: test.example, version: v1, resource: widgets}\n"
 	// busyRule detects Busy on a widget whose phase is Busy.
@@ -52,7 +59,12 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Helper()
 	t.Parallel()
-	r := &rig{Cluster: controlplane.Start(t), WithT: NewWithT(t), t: t}
+	return rigOn(t, controlplane.Borrow(t))
+}
+
+func rigOn(t *testing.T, cluster *controlplane.Cluster) *rig {
+	t.Helper()
+	r := &rig{Cluster: cluster, WithT: NewWithT(t), t: t}
 	r.Apply(t, controlplane.Path("kustomize/operator"))
 	r.define("Widget", "widgets", "v1")
 	r.grant("widgets", "", "get, list, watch")
@@ -203,6 +215,13 @@ func (r *rig) expectCondition(ruleSet, want string) (status v1alpha1.OperationRu
 	return status
 }
 
+func (r *rig) statusOf(ruleSet string) v1alpha1.OperationRuleSetStatus {
+	r.t.Helper()
+	var object v1alpha1.OperationRuleSet
+	r.Expect(r.Client.Get(r.t.Context(), client.ObjectKey{Name: ruleSet}, &object)).To(Succeed())
+	return object.Status
+}
+
 func (r *rig) expectReady(ruleSet string) {
 	r.t.Helper()
 	r.expectCondition(ruleSet, "Ready=True/Watching")
@@ -233,33 +252,37 @@ func (r *rig) expectBeat() {
 	r.soon(r.lastBeat).ShouldNot(Equal(r.lastBeat()))
 }
 
-// awaitVouching returns at the first renewal that is followed by every ruleset reading Ready, which is when a gate may look.
-func (r *rig) awaitVouching() {
+// awaitTrustedBeat returns at the first renewal that is followed by every ruleset reading Ready and not Degraded, which is when a gate may look.
+func (r *rig) awaitTrustedBeat() {
 	r.t.Helper()
-	last := r.lastBeat()
+	last, began := r.lastBeat(), time.Now()
 	r.Eventually(func(g Gomega) {
 		previous := last
 		last = r.lastBeat()
 		g.Expect(last).NotTo(Equal(previous))
+		g.Expect(last.Time).To(BeTemporally(">", began), "a killed manager's last renewal may be stored late")
 		var ruleSets v1alpha1.OperationRuleSetList
 		g.Expect(r.Client.List(r.t.Context(), &ruleSets)).To(Succeed())
 		for _, ruleSet := range ruleSets.Items {
 			g.Expect(ruleSet.Status.ObservedGeneration).To(Equal(ruleSet.Generation))
-			g.Expect(conditionsOf(ruleSet.Status)).To(ContainElement("Ready=True/Watching"))
+			g.Expect(conditionsOf(ruleSet.Status)).To(And(ContainElement("Ready=True/Watching"), Not(ContainElement(HavePrefix("Degraded=True")))))
 		}
 	}, 3*reaction, poll/5).Should(Succeed())
 }
 
-// expectNoBeat allows for a renewal that was already under way.
+// expectNoBeat allows for a renewal that was already under way, and for one that began before the manager learned of the fault.
 func (r *rig) expectNoBeat() {
 	r.t.Helper()
-	last, since := r.lastBeat(), time.Now()
+	last, since, renewals := r.lastBeat(), time.Now(), 0
 	r.Eventually(func() time.Duration {
+		quiet := time.Since(since)
 		if now := r.lastBeat(); !now.Equal(last) {
-			last, since = now, time.Now()
+			last, since, quiet = now, time.Now(), 0
+			renewals++
+			r.Expect(renewals).To(BeNumerically("<=", 2), "the heartbeat goes on")
 		}
-		return time.Since(since)
-	}, 2*beatGap, poll).Should(BeNumerically(">", beatGap))
+		return quiet
+	}, later, poll).Should(BeNumerically(">", beatGap))
 }
 
 // metric returns the value of the series, written as in the text format, or -1 if there is none.

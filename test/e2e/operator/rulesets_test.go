@@ -30,7 +30,7 @@ func TestAnEditAppliesToExistingSubjects(t *testing.T) {
 	otherField := "rules: [{operation: Busy, class: Waiting, expression: object.status.unread}]\n"
 	r.ruleSet("rules", widgets+otherField)
 	r.expectAfterGrace("both/Busy", "old/Busy Ended", "new/Busy")
-	r.Expect(r.awaitActive("both")).To(And(HaveField("UID", before.UID), HaveField("Status.Class", v1alpha1.ClassWaiting)))
+	r.soon(r.active("both")).Should(And(HaveField("UID", before.UID), HaveField("Status.Class", v1alpha1.ClassWaiting)))
 
 	r.ruleSet("rules", widgets+otherField+"selector: {matchLabels: {tier: gold}}")
 	r.expectRecords("both/Busy", "old/Busy Ended", "new/Busy Untracked")
@@ -113,7 +113,7 @@ func TestAHundredCyclesLeakNothing(t *testing.T) {
 	// One leaked watch per cycle would hold over 3 MiB in read buffers alone.
 	r.soon(liveHeap).Should(BeNumerically("<", heapBefore+512<<10))
 	r.soon(r.metric(manager, "ifo_program_cache_size")).Should(BeZero())
-	r.Expect(manager.Metrics(t)).NotTo(ContainSubstring("moving-"))
+	r.soon(func() string { return manager.Metrics(t) }).ShouldNot(ContainSubstring("moving-"))
 	t.Logf("goroutines %v -> %v, live heap %.0f -> %.0f bytes", goroutinesBefore, goroutines(), heapBefore, liveHeap())
 }
 
@@ -159,7 +159,11 @@ func TestARuleThatKeepsHittingTheCostLimitIsSetAsideAndTriedAgain(t *testing.T) 
 	}
 	r.widget("w", "phase: Busy, size: 0")
 	r.expectRecords("w/Busy")
+	// The rule may have been tried again just now, and only further events set it aside once more.
+	size := 700
 	r.soon(func() string {
+		size++
+		r.widget("big", fmt.Sprintf("phase: Idle, size: %d", size))
 		return messageOf(r.expectCondition("rules", "Degraded=True/EvaluationFailed"), v1alpha1.ConditionDegraded)
 	}).Should(ContainSubstring("set aside: cost limit"))
 

@@ -50,7 +50,7 @@ func (s *saboteur) set(next fault) {
 	s.fault.Store(&next)
 }
 
-func (s *saboteur) mend() {
+func (s *saboteur) heal() {
 	s.fault.Store(nil)
 }
 

@@ -88,11 +88,11 @@ func TestSoakAgreesWithAnIndependentModel(t *testing.T) {
 					model.subjects[subject] = r.widget(subject, fmt.Sprintf("a: %d, b: %d", random.IntN(3), random.IntN(3)))
 				}
 				if step%100 == 0 {
-					// What is missing once the heartbeat vouches would be a false all-clear. What is extra may be in its grace period.
+					// What is missing after such a beat would be a false all-clear. What is extra may be in its grace period.
 					if step%200 == 0 {
 						manager.Kill()
 						manager = r.SpawnManager(t, options(settings...))
-						r.awaitVouching()
+						r.awaitTrustedBeat()
 						r.Expect(have()).To(ContainElements(model.want()), "after step %d", step)
 					}
 					r.Eventually(have, 2*reaction, poll).Should(ConsistOf(model.want()), "after step %d", step)

@@ -25,8 +25,9 @@ spec:
 
 func TestTakingOverFromTheReferenceOperator(t *testing.T) {
 	r := newRig(t)
-	r.ApplyYAML(t, fmt.Sprintf(referenceDefinition, v1alpha1.InFlightOperationKind, v1alpha1.InFlightOperationResource))
+	// Discovery shows only the second change, and the API server takes them up in order.
 	r.ApplyYAML(t, fmt.Sprintf(referenceDefinition, v1alpha1.OperationRuleSetKind, v1alpha1.OperationRuleSetResource))
+	r.ApplyYAML(t, fmt.Sprintf(referenceDefinition, v1alpha1.InFlightOperationKind, v1alpha1.InFlightOperationResource))
 	r.Eventually(func() string { return r.Kubectl(t, "get", "--raw", "/apis/ifo.kubevirt.io/v1alpha1") }, "1m").Should(ContainSubstring("inflightoperations/status"))
 
 	for _, name := range []string{"rules", "deleted"} {
@@ -69,11 +70,11 @@ spec: {operation: Busy, ruleSet: rules, subject: {apiVersion: test.example/v1, k
 	r.start()
 
 	r.expectAfterGrace("going/Busy", "going/Busy Untracked", "bare/Busy", "ended/Busy Ended", "gone/Busy SubjectDeleted")
-	adopted := r.awaitActive("going")
-	r.Expect(adopted.UID).To(Equal(elder.GetUID()))
-	r.Expect(adopted.Status.Started.Time).To(BeTemporally("==", elder.GetCreationTimestamp().Time))
-	r.Expect(adopted.Labels).To(And(HaveKeyWithValue("team", "theirs"), HaveKeyWithValue(v1alpha1.LabelClass, "Working")))
-	r.Expect(r.awaitActive("bare")).To(And(HaveField("Name", "bare-k2j5h"), HaveField("Status.Conditions", HaveLen(3))))
+	r.soon(r.active("going")).Should(And(
+		HaveField("UID", elder.GetUID()),
+		HaveField("Labels", And(HaveKeyWithValue("team", "theirs"), HaveKeyWithValue(v1alpha1.LabelClass, "Working"))),
+		HaveField("Status.Started.Time", BeTemporally("==", elder.GetCreationTimestamp().Time))))
+	r.soon(r.active("bare")).Should(And(HaveField("Name", "bare-k2j5h"), HaveField("Status.Conditions", HaveLen(3))))
 	r.expectReady("rules")
 	r.soon(func() string {
 		return r.Kubectl(t, "get", "ors", "-o", "jsonpath={.items[*].metadata['name','finalizers']}")

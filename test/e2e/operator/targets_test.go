@@ -17,6 +17,7 @@ func TestATargetIsInstalledRemovedAndInstalledAgain(t *testing.T) {
 	r.grant("gadgets", "", "get, list, watch")
 	r.ruleSet("optional", "optional: true\n"+gadgets+busyRule)
 	r.ruleSet("required", gadgets+busyRule)
+	r.RetryCRDCleanup(t)
 
 	var history []string
 	for _, name := range []string{"first", "second"} {
@@ -135,7 +136,7 @@ func TestAForbiddenWatchIsNamedAndRecovers(t *testing.T) {
 	r.soon(func() string { return messageOf(r.expectCondition("gadgets", "Ready=False/Forbidden"), "Ready") }).Should(ContainSubstring("cannot watch"))
 	proxy.set(refuse(func(request *http.Request) bool { return isFor("gadgets")(request) && !isWatch(request) }, http.StatusInternalServerError, "InternalError"))
 	r.Consistently(proxy.struck.Load, beatGap).Should(BeZero())
-	proxy.mend()
+	proxy.heal()
 
 	r.grant("gadgets", "", "get, list, watch")
 	r.expectReady("gadgets")

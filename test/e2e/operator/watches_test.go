@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 )
@@ -25,7 +26,7 @@ func TestAnExpiredWatchSettlesWhatItMissed(t *testing.T) {
 	var held sync.Map
 	var holding atomic.Int64
 	proxy.set(func(w http.ResponseWriter, request *http.Request, _ http.Handler) bool {
-		if !isWatch(request) {
+		if !isWatch(request) || !isFor("widgets")(request) && !isFor("inflightoperations")(request) {
 			return false
 		}
 		if _, again := held.LoadOrStore(request.URL.Path, true); again {
@@ -57,21 +58,24 @@ func TestAnExpiredWatchSettlesWhatItMissed(t *testing.T) {
 
 func TestABrokenWatchCancelsTheGracePeriod(t *testing.T) {
 	r := newRig(t)
-	proxy, _ := r.startSabotaged("DEBOUNCE_THRESHOLD=3s")
+	// The watch has to break within the grace period.
+	grace := max(3*time.Second, reaction/3)
+	proxy, _ := r.startSabotaged("DEBOUNCE_THRESHOLD=" + grace.String())
 	r.ruleSet("rules", widgets+busyRule)
 	r.widgetOnRecord("w")
 	r.widget("w", "phase: Idle")
 	// Events arrive in order, so the grace period is running once a later one shows.
 	r.widgetOnRecord("marker")
+	graceEnd := time.Now().Add(grace)
 
 	proxy.set(refuse(isFor("widgets"), http.StatusInternalServerError, "InternalError"))
 	proxy.cutWatches("widgets")
 	r.Expect(r.expectCondition("rules", "WatchFailed=True/WatchFailed").WatchActive).To(BeFalse())
 	r.expectBeat()
-	r.Consistently(r.records, 2*beatGap, poll).Should(ConsistOf("w/Busy", "marker/Busy"))
+	r.Consistently(r.records, max(time.Until(graceEnd), 0)+beatGap, poll).Should(ConsistOf("w/Busy", "marker/Busy"))
 
-	proxy.mend()
-	r.Eventually(r.records, beatGap+reaction, poll).Should(ConsistOf("w/Busy Ended", "marker/Busy"))
+	proxy.heal()
+	r.Eventually(r.records, grace+reaction, poll).Should(ConsistOf("w/Busy Ended", "marker/Busy"))
 }
 
 func TestAListThatIsCutShortDeletesNothing(t *testing.T) {
@@ -94,7 +98,9 @@ func TestAListThatIsCutShortDeletesNothing(t *testing.T) {
 
 func TestASyncThatHangsIsReported(t *testing.T) {
 	r := newRig(t)
-	proxy, _ := r.startSabotaged("INFORMER_SYNC_TIMEOUT=1s", "K8S_API_TIMEOUT=4s")
+	// Once the request has timed out, the status gives that as the cause instead.
+	timeout := max(4*time.Second, reaction/2)
+	proxy, _ := r.startSabotaged("INFORMER_SYNC_TIMEOUT=1s", "K8S_API_TIMEOUT="+timeout.String())
 	proxy.set(func(_ http.ResponseWriter, request *http.Request, _ http.Handler) bool {
 		if isFor("widgets")(request) {
 			<-request.Context().Done()
@@ -103,7 +109,7 @@ func TestASyncThatHangsIsReported(t *testing.T) {
 	})
 	r.ruleSet("rules", widgets+busyRule)
 	r.Expect(messageOf(r.expectCondition("rules", "Ready=False/WatchFailed"), "Ready")).To(ContainSubstring("has not synced within 1s"))
-	proxy.mend()
+	proxy.heal()
 	r.soon(proxy.struck.Load).ShouldNot(BeZero())
 	r.expectReady("rules")
 }
@@ -149,6 +155,7 @@ func TestFailedDiscoveryIsUnknownAndNotAbsent(t *testing.T) {
 			}
 			whole := httptest.NewRecorder()
 			apiServer.ServeHTTP(whole, request)
+			w.Header().Set("Content-Type", whole.Header().Get("Content-Type"))
 			fmt.Fprint(w, strings.ReplaceAll(whole.Body.String(), "test.example", "other.example"))
 		})
 	}

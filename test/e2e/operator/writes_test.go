@@ -13,7 +13,7 @@ import (
 	"github.com/inflightops/inflightops/test/controlplane"
 )
 
-func TestRefusedWritesLoseNothingAndHoldTheHeartbeat(t *testing.T) {
+func TestFailedWritesLoseNothingAndHoldTheHeartbeatUntilStatusSaysSo(t *testing.T) {
 	for code, reason := range map[int]string{http.StatusConflict: "Conflict", http.StatusTooManyRequests: "TooManyRequests", http.StatusInternalServerError: "InternalError"} {
 		t.Run(reason, func(t *testing.T) {
 			r := newRig(t)
@@ -29,13 +29,18 @@ func TestRefusedWritesLoseNothingAndHoldTheHeartbeat(t *testing.T) {
 			r.delete(ending)
 			r.widget("starting", "phase: Busy")
 			r.delete(r.widget("brief", "phase: Busy"))
-			r.expectNoBeat()
+			r.soon(proxy.struck.Load).ShouldNot(BeZero())
+			// One renewal may have been under way when the first write failed. The next began after that.
+			for range 2 {
+				r.Eventually(r.lastBeat, later, poll).ShouldNot(Equal(r.lastBeat()))
+			}
+			r.Expect(conditionsOf(r.statusOf("rules"))).To(ContainElement("Degraded=True/NotRecorded"))
 			r.expectRecords("old/Busy SubjectDeleted", "ending/Busy")
 
 			proxy.set(refuse(isMethod(http.MethodDelete), code, reason))
 			r.expectRecords("old/Busy SubjectDeleted", "ending/Busy SubjectDeleted", "starting/Busy", "brief/Busy SubjectDeleted")
 			r.expectBeat()
-			proxy.mend()
+			proxy.heal()
 			r.expectRecords("ending/Busy SubjectDeleted", "starting/Busy", "brief/Busy SubjectDeleted")
 			r.Expect(r.metric(manager, `ifo_inflight_operations_completed_total{kind="Widget",operation="Busy"}`)()).To(Equal(3.0))
 		})
@@ -72,7 +77,7 @@ func TestLostRepliesMakeNoTwinAndCountOnce(t *testing.T) {
 	r.delete(r.widgetOnRecord("unwatched"))
 	r.expectRecords("watched/Busy SubjectDeleted", "unwatched/Busy SubjectDeleted")
 
-	proxy.mend()
+	proxy.heal()
 	r.expectBeat()
 	r.expectSteady("watched/Busy SubjectDeleted", "unwatched/Busy SubjectDeleted")
 	for _, counter := range []string{"created", "completed"} {
@@ -87,9 +92,14 @@ func TestARuleSetIsNotReadyBeforeItsOperationsAreWritten(t *testing.T) {
 	proxy.set(refuse(isRecordWrite, http.StatusInternalServerError, "InternalError"))
 	r.ruleSet("rules", widgets+busyRule)
 	r.soon(proxy.struck.Load).ShouldNot(BeZero())
-	r.expectNoBeat()
 	r.expectCondition("rules", "Ready=False/Syncing")
-	proxy.mend()
+	// Writes that go on failing are a doubt about their own namespace only.
+	r.Eventually(func() []string {
+		conditions := conditionsOf(r.statusOf("rules"))
+		r.Expect(conditions).To(ContainElement(BeElementOf("Ready=False/Syncing", "Degraded=True/NotRecorded")))
+		return conditions
+	}, later, poll).Should(ContainElements("Ready=True/Watching", "Degraded=True/NotRecorded"))
+	proxy.heal()
 	r.expectReady("rules")
 	r.Expect(r.records()).To(ConsistOf("w/Busy"))
 }
@@ -103,11 +113,12 @@ func TestTheHeartbeatWaitsForEveryRuleSetToBeReported(t *testing.T) {
 	r.expectNoBeat()
 
 	// Nor may it beat while it cannot learn of new rulesets.
-	proxy.set(refuse(isFor("operationrulesets"), http.StatusInternalServerError, "InternalError"))
+	proxy.heal()
 	r.expectBeat()
+	proxy.set(refuse(isFor("operationrulesets"), http.StatusInternalServerError, "InternalError"))
 	proxy.cutWatches("operationrulesets")
 	r.expectNoBeat()
-	proxy.mend()
+	proxy.heal()
 	r.expectBeat()
 
 	r.Kubectl(t, "delete", "lease", "-n", controlplane.OperatorNamespace, "ifo-heartbeat")
@@ -136,12 +147,13 @@ func TestACreateThatLandsLateMakesNoTwin(t *testing.T) {
 		return holdBack(w, request, apiServer) || refuse(isMethod(http.MethodDelete), http.StatusInternalServerError, "InternalError")(w, request, apiServer)
 	})
 	r.widget("w", "phase: Idle")
+	r.expectRecords("w/Busy Succeeded")
 	r.widget("w", "phase: Busy")
 	r.soon(late).Should(HaveLen(1))
 	proxy.set(holdBack)
 	r.expectRecords()
 
-	proxy.mend()
+	proxy.heal()
 	r.Expect(r.awaitActive("w").Name).To(HaveSuffix("-2"))
 	(<-late)()
 	r.expectSteady("w/Busy")
@@ -156,7 +168,8 @@ func TestALateDeleteSparesTheNextRecordOfThatName(t *testing.T) {
 	r.widget("w", "phase: Idle")
 	r.soon(proxy.struck.Load).ShouldNot(BeZero())
 	r.delete(first)
-	r.expectBeat()
+	// A round of proof shows that the manager has seen the deletion, and so knows that the name is free.
+	r.expectAnswer(exitClear)
 	second := r.awaitActive(r.widgetOnRecord("w").GetName())
 	r.Expect(second.Name).To(Equal(first.Name))
 
