@@ -58,6 +58,15 @@ linters:
           deny:
           - {pkg: k8s.io/client-go, desc: evaluation and the lifecycle need no cluster}
           - {pkg: sigs.k8s.io/controller-runtime, desc: evaluation and the lifecycle need no cluster}
+        decisions:
+          list-mode: lax
+          files: ["${base-path}/internal/gate/**", "${base-path}/internal/placement/**", "${base-path}/internal/permit/**", "${base-path}/internal/discovery/kinds/**"]
+          deny:
+          - {pkg: k8s.io/client-go, desc: the caller reads the cluster and hands over what it found}
+          - {pkg: k8s.io/cli-runtime, desc: the caller reads the cluster and hands over what it found}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: the caller reads the cluster and hands over what it found}
+          - {pkg: net/http, desc: the caller reads the cluster and hands over what it found}
+          - {pkg: k8s.io/utils/clock, desc: a decision does not depend on the time}
         compiler:
           list-mode: lax
           files: ["${base-path}/compiler/**", "${base-path}/cmd/ifoctl/**"]

@@ -9,6 +9,11 @@ RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -tags timetzdata -ldflag
 
 # The manager talks only to the API server, whose certificate authority the kubelet mounts.
 FROM scratch
+ARG VERSION=dev
+LABEL org.opencontainers.image.title="InFlightOps" \
+      org.opencontainers.image.licenses="Apache-2.0" \
+      org.opencontainers.image.source="https://github.com/inflightops/inflightops" \
+      org.opencontainers.image.version="$VERSION"
 COPY --from=build /manager /manager
 COPY LICENSE /LICENSE
 USER 65532:65532

@@ -7,6 +7,7 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 endif
 IMG            ?= inflightops:$(VERSION)
 PLATFORMS      ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+IMAGE_DIR      ?= bin/image
 OVERLAY        ?= kustomize/overlays/all
 INSTALL_DIR    ?= $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
 CONTAINER_TOOL ?= docker
@@ -16,10 +17,12 @@ KIND_CLUSTER   ?= inflightops-e2e
 LDFLAGS := -s -w -X github.com/inflightops/inflightops/internal/version.release=$(VERSION)
 
 # Tools are pinned here, and stay out of go.mod. A new version is a new path, so make installs it.
+APIDIFF_VERSION        := v0.0.0-20260410095643-746e56fc9e2f
 CONTROLLER_GEN_VERSION := v0.21.0
 GOLANGCI_LINT_VERSION  := 2.12.2
 KIND_VERSION           := v0.33.0
 TOOLS          := $(CURDIR)/bin/tools
+APIDIFF        ?= $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
 CONTROLLER_GEN ?= $(TOOLS)/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
 GOLANGCI_LINT  ?= $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 KIND           ?= go run sigs.k8s.io/kind@$(KIND_VERSION)
@@ -44,12 +47,27 @@ install-plugin: ## Install `kubectl ifo` and its completion into INSTALL_DIR (Go
 
 ##@ Develop
 
-.PHONY: test lint crds generate manifests verify bench
-# Packages are compiled on every core, then run one at a time, so that control planes do not starve each other.
-test: ## Run every test; RACE=1 adds the race detector
-	go build $(if $(filter-out 0,$(RACE)),-race) ./...
-	go test $(if $(filter-out 0,$(RACE)),-race) -p 1 -timeout 45m $(TESTFLAGS) ./...
+.PHONY: test test-long test-binaries apidiff lint crds generate manifests verify bench
+# Cluster tests mostly wait, so more of them run at once than there are cores. The race detector makes each need more CPU.
+RACE_FLAG := $(if $(filter-out 0,$(RACE)),-race)
+PARALLEL  ?= $(if $(RACE_FLAG),4,6)
+test test-long test-binaries: export IFO_TEST_BINARIES := $(CURDIR)/bin/test$(RACE_FLAG)
 
+test: test-binaries ## Run every test; RACE=1 adds the race detector
+	IFO_TEST_CLUSTERS=$(PARALLEL) hack/test.sh $(RACE_FLAG) -timeout 60m $(TESTFLAGS)
+
+test-long: test-binaries ## Run the full version of the tests that have one; TESTFLAGS='-run Name' picks one
+	hack/test-long.sh $(RACE_FLAG) -p 1 -parallel 2 -count 1 -timeout 3h -v $(TESTFLAGS)
+
+# This also compiles most of what the tests import, on every core.
+test-binaries:
+	go build $(RACE_FLAG) -buildvcs=false -ldflags '-s -w' -o '$(IFO_TEST_BINARIES)/' ./cmd/...
+
+apidiff: $(APIDIFF) ## Fail if the exported Go API breaks that of the last release
+	hack/apidiff.sh '$(APIDIFF)'
+
+# A cached finding holds the path of the checkout that made it, so checkouts cannot share golangci-lint's cache.
+lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet ./...
 	$(GOLANGCI_LINT) run
@@ -62,8 +80,9 @@ generate: crds ## Write the deep-copy functions, JSON Schemas and generated docs
 	$(CONTROLLER_GEN) object paths=./api/...
 	go generate ./...
 
-manifests: crds ## Write the CRDs, and compile rules/ into kustomize/packs and kustomize/overlays
+manifests: crds ## Write the CRDs, compile rules/ into kustomize/packs and kustomize/overlays, and update the charts
 	go run ./cmd/ifoctl build
+	go run ./compiler/tools/chartgen
 
 verify: ## Fail if go.mod or a generated file is out of date
 	go mod tidy -diff
@@ -76,21 +95,35 @@ bench: ## Measure the operator beside a plain informer (Linux); BENCHFLAGS='-fle
 
 ##@ Ship
 
-.PHONY: dist docker-build deploy undeploy container-engine
-dist: ## Write archives for PLATFORMS, install.yaml, packs.yaml and checksums into dist/
+.PHONY: dist image push docker-build deploy undeploy container-engine
+dist: ## Write archives for PLATFORMS, install.yaml, packs.yaml, the charts and checksums into dist/
 	rm -rf dist
 	go run ./hack/dist -version '$(VERSION)' -image '$(IMG)' -ldflags '$(LDFLAGS)' -output dist $(PLATFORMS)
 
-docker-build: container-engine ## Build the manager's image, IMG
-	$(CONTAINER_TOOL) build --build-arg LDFLAGS='$(LDFLAGS)' --tag '$(IMG)' .
+BUILD_IMAGE = go run ./hack/image -version '$(VERSION)' -ldflags '$(LDFLAGS)' -output '$(IMAGE_DIR)'
 
+image: ## Build the manager's image for the Linux PLATFORMS into IMAGE_DIR, with no container engine
+	$(BUILD_IMAGE) $(filter linux/%,$(PLATFORMS))
+
+push: ## Build that image, and push it to IMG with Docker's credentials
+	$(BUILD_IMAGE) -push '$(IMG)' $(filter linux/%,$(PLATFORMS))
+
+docker-build: container-engine ## Build the manager's image, IMG, with a container engine
+	$(CONTAINER_TOOL) build --build-arg VERSION='$(VERSION)' --build-arg LDFLAGS='$(LDFLAGS)' --tag '$(IMG)' .
+
+# A new CRD's conditions are null until its names are accepted, and a wait for a condition fails on that.
 deploy: ## Install OVERLAY, running IMG, in kubectl's current cluster
 	$(KUBECTL) apply --server-side -k kustomize/crd
+	$(KUBECTL) wait --for='jsonpath={.status.acceptedNames.singular}' -f <($(KUBECTL) kustomize kustomize/crd)
 	$(KUBECTL) wait --for=condition=Established -f <($(KUBECTL) kustomize kustomize/crd)
 	$(KUBECTL) kustomize '$(OVERLAY)' | sed 's|image: inflightops:latest$$|image: $(IMG)|' | $(KUBECTL) apply --server-side --force-conflicts -f -
 
-undeploy: ## Remove OVERLAY from kubectl's current cluster, with every ruleset and operation
+# The eviction gate's webhook goes first: with no manager behind it, one that fails closed would refuse every eviction.
+undeploy: ## Remove OVERLAY from kubectl's current cluster, with every ruleset, operation and taint of ours
+	$(KUBECTL) kustomize '$(OVERLAY)' | awk -f hack/without-rulesets.awk | $(KUBECTL) delete --ignore-not-found -f - --selector app.kubernetes.io/component=eviction-webhook
 	$(KUBECTL) kustomize '$(OVERLAY)' | awk -f hack/without-rulesets.awk | $(KUBECTL) delete --ignore-not-found -f -
+	$(KUBECTL) get nodes -o go-template='{{range $$n := .items}}{{range .spec.taints}}{{if eq .key "ifo.kubevirt.io/maintenance"}}{{println $$n.metadata.name}}{{end}}{{end}}{{end}}' | \
+	  xargs -I NODE $(KUBECTL) taint node NODE ifo.kubevirt.io/maintenance-
 
 container-engine:
 	@$(CONTAINER_TOOL) info >/dev/null 2>&1 || { \
@@ -119,6 +152,9 @@ test-e2e: setup-test-e2e ## Run test/e2e on the kind cluster; tests that must ow
 
 cleanup-test-e2e: container-engine ## Delete the kind cluster
 	$(RUN_KIND) delete cluster --name $(KIND_CLUSTER)
+
+$(TOOLS)/apidiff-%/apidiff:
+	GOBIN='$(@D)' go install golang.org/x/exp/cmd/apidiff@$*
 
 $(TOOLS)/controller-gen-%/controller-gen:
 	GOBIN='$(@D)' go install sigs.k8s.io/controller-tools/cmd/controller-gen@$*

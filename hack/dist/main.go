@@ -18,7 +18,7 @@ type release struct {
 func main() {
 	var r release
 	flag.StringVar(&r.version, "version", "dev", "the version in the archives' names")
-	flag.StringVar(&r.image, "image", defaultImage, "the image that install.yaml runs")
+	flag.StringVar(&r.image, "image", defaultImage, "the image that install.yaml and the chart run")
 	flag.StringVar(&r.ldflags, "ldflags", "", "flags for the linker")
 	output := flag.String("output", "dist", "the folder to write to")
 	flag.Parse()
@@ -35,6 +35,11 @@ func (r release) write(dir string, platforms []string) error {
 	if err != nil {
 		return err
 	}
+	charts, err := r.charts(".")
+	if err != nil {
+		return err
+	}
+	maps.Copy(files, charts)
 	for _, platform := range platforms {
 		name, content, err := r.archive(platform)
 		if err != nil {
