@@ -52,7 +52,7 @@ func (w *walker) comprehension(expr ast.Expr) value {
 
 	initial := w.eval(loop.AccuInit())
 	if loop.IterVar() == bindMarker {
-		w.locals = append(w.locals, local{loop.AccuVar(), initial})
+		w.declare(loop.AccuVar(), initial, w.formula(loop.AccuInit()))
 		return w.eval(loop.Result())
 	}
 	over := w.eval(loop.IterRange())
@@ -60,14 +60,14 @@ func (w *walker) comprehension(expr ast.Expr) value {
 		over = w.fail(expr, diag.WrongType, "%s is of type %s, not a list or a map%s", over.described(), over.kinds, hintFor(over))
 	}
 	w.declareIterators(loop, over)
-	w.locals = append(w.locals, local{loop.AccuVar(), value{shape: initial.shape}})
+	w.declare(loop.AccuVar(), value{shape: initial.shape}, over.path)
 	length := cmp.Or(over.length, longList)
 	w.repeats *= float64(length)
 	w.eval(loop.LoopCondition())
 	step := w.eval(loop.LoopStep())
 	w.repeats = repeats
 
-	w.locals = append(w.locals, local{loop.AccuVar(), value{shape: either(initial, step).shape}})
+	w.declare(loop.AccuVar(), value{shape: either(initial, step).shape}, over.path)
 	result := value{shape: w.eval(loop.Result()).shape}
 	switch operator := loop.LoopStep().AsCall().FunctionName(); {
 	case operator == operators.LogicalOr && initial.constant == types.False:
@@ -97,7 +97,7 @@ func (w *walker) declareIterators(loop ast.ComprehensionExpr, over value) {
 
 	declare := func(name string, v value) {
 		v.path = over.path + itemMarker + name + "]"
-		w.locals = append(w.locals, local{name, v})
+		w.declare(name, v, v.path)
 	}
 	switch {
 	case loop.HasIterVar2():

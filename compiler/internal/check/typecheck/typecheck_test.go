@@ -180,6 +180,8 @@ func TestAnOptionalFieldNeedsAGuard(t *testing.T) {
 		'a' in object.metadata.labels && 'b' in object.metadata.labels  =>  unguarded-read@labels &&  =>  unguarded-read@labels:
 		has(object.status.parts) && object.status.parts.exists(p, p.note == 'a')  =>  unguarded-read@note
 		variables.named.exists(a, has(a.size) && variables.ready.status == 'True') && variables.named.exists(b, b.size > 0)  =>  unguarded-read@size >
+		object.?status.?ready.optMap(v, string(v)).hasValue() && object.?status.?phase.optMap(v, string(v)).value() == 'a'  =>  unguarded-read@value
+		object.?status.?phase.optMap(v, string(v)).hasValue() && object.?status.?phase.optMap(v, string(v)).value() == 'a'
 		object.?status.?ready.orValue(0) < 1 && object.status.ready == 0  =>  unguarded-read@ready ==`)
 }
 
@@ -233,6 +235,9 @@ func TestSuspectRulesAreWarnedOf(t *testing.T) {
 		object.spec.ports.exists(a, object.spec.ports.exists(b, a < b))
 		variables.named.exists(p, p.?tags.orValue([]).exists(tag, tag == 'a'))
 		variables.phase == 'Done' || variables.phase == 'Running'
+		object.?status.?ready.optMap(v, string(v)) != object.?status.?phase.optMap(v, string(v))
+		cel.bind(n, object.spec.replicas + 1, [n]) != cel.bind(n, object.spec.replicas * 2, [n])
+		cel.bind(n, object.spec.replicas + 1, [n]) != cel.bind(n, object.spec.replicas + 1, [n])  =>  constant-rule@.*never matches
 		variables.named.exists(p, p.name == 'a') && variables.named.exists(p, p.name == 'b')
 		condition(object, 'Ready').status == 'True' && condition(object, 'Busy').status == 'False'`)
 }

@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/cel-go/common/debug"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/inflightops/inflightops/compiler/internal/report/diag"
 	"github.com/inflightops/inflightops/internal/celenv"
@@ -31,6 +33,27 @@ type walker struct {
 type local struct {
 	name  string
 	value value
+	// origin tells apart locals of one name. It is a digest, since each origin may hold those of all before it.
+	origin [sha256.Size]byte
+}
+
+// formula identifies a computed value by its text, and by what each local in that text stands for.
+func (w *walker) formula(expr ast.Expr) string {
+	mentioned := sets.New[string]()
+	ast.PreOrderVisit(expr, ast.NewExprVisitor(func(part ast.Expr) { mentioned.Insert(part.AsIdent()) }))
+	formula := debug.ToDebugString(expr)
+	for _, declared := range slices.Backward(w.locals) {
+		if mentioned.Has(declared.name) {
+			mentioned.Delete(declared.name)
+			formula += fmt.Sprintf(" %x", declared.origin)
+		}
+	}
+	return "(" + formula + ")"
+}
+
+// declare adds a local that takes its values from source.
+func (w *walker) declare(name string, v value, source string) {
+	w.locals = append(w.locals, local{name: name, value: v, origin: sha256.Sum256([]byte(source))})
 }
 
 // place is a character of the expression at a field of the ruleset.
@@ -92,7 +115,7 @@ func (w *walker) eval(expr ast.Expr) value {
 	}
 	// A computed value is identified by its formula, so that a test of it guards the same formula elsewhere.
 	if v.path == "" && v.varies && v.kinds&(kindList|kindMap|kindOptional) != 0 {
-		v.path = "(" + debug.ToDebugString(expr) + ")"
+		v.path = w.formula(expr)
 	}
 	if v.kinds == kindOptional && v.given == nil && !v.filled {
 		v.given = facts{{path: v.path}}
