@@ -91,7 +91,8 @@ func (v *meteredValue) Eval(activation interpreter.Activation) ref.Val {
 // meteredCall evaluates a call's arguments, charges for the call, and only then makes it.
 type meteredCall struct {
 	interpreter.InterpretableCall
-	args  []interpreter.InterpretableV2
+	args []interpreter.InterpretableV2
+	// price is nil for a call that is free.
 	price price
 	bound *functions.Overload
 	// optimizable is args, with the first charged for by itself. See Args.
@@ -104,7 +105,10 @@ func meterCall(call interpreter.InterpretableCall) (interpreter.InterpretableV2,
 	if !classified {
 		return nil, fmt.Errorf("the function %s has no price", function)
 	}
-	if cost == nil || slices.Contains(comparisons, function) && slices.ContainsFunc(args, isShortConstant) {
+	if slices.Contains(comparisons, function) && slices.ContainsFunc(args, isShortConstant) {
+		cost = nil
+	}
+	if cost == nil && !slices.Contains(orderings, function) {
 		return call, nil
 	}
 	bound, found := bindings()[call.OverloadID()]
@@ -145,9 +149,11 @@ func (c *meteredCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 			return values[i]
 		}
 	}
-	m := meterOf(frame)
-	m.spend(perCall)
-	c.price(m, values)
+	if c.price != nil {
+		m := meterOf(frame)
+		m.spend(perCall)
+		c.price(m, values)
+	}
 	return types.LabelErrNode(c.ID(), c.invoke(values))
 }
 
@@ -177,6 +183,9 @@ var bindings = sync.OnceValue(func() map[string]*functions.Overload {
 		for _, binding := range all {
 			byName[binding.Operator] = binding
 		}
+	}
+	for _, function := range orderings {
+		byName[function] = refusingNaN(byName[function])
 	}
 	// The planner has these two built in.
 	byName[operators.Equals] = &functions.Overload{Binary: types.Equal}

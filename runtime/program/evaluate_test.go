@@ -51,6 +51,10 @@ func TestVerdicts(t *testing.T) {
 		{"a result that is no bool is unknown", "object.status.phase", "status: {phase: A}", program.Unknown},
 		{"a syntax error is unknown", "object.status ==", "{}", program.Unknown},
 		{"the cost limit is unknown", costly, "size: 1000", program.Unknown},
+		{"zero of zero is not below a constant, but unknown", "double(object.done) / double(object.total) < 1.0", "{done: 0, total: 0}", program.Unknown},
+		{"NaN on the right is unknown", "1 > double(object.ratio)", "ratio: NaN", program.Unknown},
+		{"NaN is not at most a field", "double(object.ratio) <= object.limit", "{ratio: NaN, limit: 1}", program.Unknown},
+		{"NaN is not at least a field", "double(object.ratio) >= object.limit", "{ratio: NaN, limit: 1}", program.Unknown},
 		{"there is no clock", "now > timestamp('2020-01-01T00:00:00Z')", "{}", program.Unknown},
 
 		{"has is total along its path", "has(object.status.a.b)", "{}", program.NoMatch},
