@@ -81,6 +81,12 @@ func retryDelays() wait.DelayFunc {
 	return backoff.DelayWithReset(clock.RealClock{}, time.Minute)
 }
 
+// retryAfter is the wait that the server has asked for, or zero.
+func retryAfter(err error) time.Duration {
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	return time.Duration(seconds) * time.Second
+}
+
 // follow lists the collection, then watches it and proves the watch, until it has to be listed again.
 func (f *Feed) follow(parent context.Context) {
 	ctx, cancel := context.WithCancel(parent)

@@ -9,8 +9,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/inflightops/inflightops/internal/wake"
 )
 
 // unpagedItems is where the time saved begins to outweigh two more requests.
@@ -46,7 +49,19 @@ func (f *Feed) readUnpaged(ctx context.Context, oldest string, visit func(object
 	if !atLeast(version, oldest) {
 		return "", fmt.Errorf("its resource version, %q, is not as new as %q", version, oldest)
 	}
-	return version, f.confirmStored(ctx, version)
+	return version, f.confirmWhenServed(ctx, version)
+}
+
+// confirmWhenServed waits for a busy server, since giving up would have it send the whole list again.
+func (f *Feed) confirmWhenServed(ctx context.Context, version string) error {
+	waiting, cancel := context.WithTimeout(ctx, f.source.Timeout)
+	defer cancel()
+	for delay := retryDelays(); ; {
+		err := f.confirmStored(ctx, version)
+		if !apierrors.IsTooManyRequests(err) || !wake.Sleep(waiting, max(delay(), retryAfter(err))) {
+			return err
+		}
+	}
 }
 
 // atVersion also turns off retries, or client-go would ask ten more times for a version that the server lacks.

@@ -39,8 +39,7 @@ func (f *Feed) watch(ctx context.Context) error {
 		if apierrors.IsTooManyRequests(err) {
 			// Listing again would add to the load.
 			f.monitor.broke(err)
-			seconds, _ := apierrors.SuggestsClientDelay(err)
-			wake.Sleep(ctx, max(delay(), time.Duration(seconds)*time.Second))
+			wake.Sleep(ctx, max(delay(), retryAfter(err)))
 		} else if err != nil {
 			f.relistIfUnreachable(ctx, err)
 			return err
