@@ -21,6 +21,9 @@ const (
 	pageBytes      = 2 << 20
 )
 
+// smallReplyBytes holds the empty list that each round of proof reads for every feed.
+const smallReplyBytes = 1 << 10
+
 // page is one reply to a list request.
 type page struct {
 	items   gjson.Result
@@ -115,7 +118,7 @@ func (f *Feed) readPage(ctx context.Context, request *rest.Request, buffer *page
 	}
 	var reply strings.Builder
 	reply.Grow(buffer.room())
-	if _, err := io.Copy(&reply, body); err != nil {
+	if _, err := io.CopyBuffer(&reply, body, make([]byte, min(max(buffer.expected, smallReplyBytes), readBufferBytes))); err != nil {
 		return page{}, err
 	}
 	return parsePage(reply.String())

@@ -33,9 +33,14 @@ const (
 
 // watch opens one watch after another, and returns why the next cannot resume from the last.
 func (f *Feed) watch(ctx context.Context) error {
-	delay := retryDelays()
+	delay, bufferBytes := retryDelays(), readBufferBytes
+	if f.collection.Skim != nil {
+		bufferBytes = busyBufferBytes
+	}
+	// The watches share it, since each round of proof opens two.
+	buffer := make([]byte, bufferBytes)
 	for ctx.Err() == nil {
-		err := f.watchOnce(ctx)
+		err := f.watchOnce(ctx, buffer)
 		if apierrors.IsTooManyRequests(err) {
 			// Listing again would add to the load.
 			f.monitor.broke(err)
@@ -49,7 +54,7 @@ func (f *Feed) watch(ctx context.Context) error {
 }
 
 // watchOnce returns nil if the watch ended in a way from which the next can resume.
-func (f *Feed) watchOnce(ctx context.Context) error {
+func (f *Feed) watchOnce(ctx context.Context, buffer []byte) error {
 	request, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	version, short := f.cursor.beginWatch(interrupt)
@@ -73,11 +78,7 @@ func (f *Feed) watchOnce(ctx context.Context) error {
 	watchdog := time.AfterFunc(maxSilence, interrupt)
 	defer watchdog.Stop()
 	frames := bufio.NewScanner(&stream{body: body, monitor: &f.monitor, watchdog: watchdog, maxSilence: maxSilence})
-	bufferBytes := readBufferBytes
-	if f.collection.Skim != nil {
-		bufferBytes = busyBufferBytes
-	}
-	frames.Buffer(make([]byte, bufferBytes), maxEventBytes)
+	frames.Buffer(buffer, maxEventBytes)
 	decoder := &eventDecoder{skim: f.collection.Skim}
 	frames.Split(decoder.split)
 	events := 0

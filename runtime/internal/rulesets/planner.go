@@ -127,7 +127,7 @@ func (p *planner) resolveTargets(plans []plan) {
 // cluster-wide watch if there is one. If that watch is forbidden, it gets its own, which Roles in those namespaces may
 // allow.
 func (p *planner) assignSources(plans []plan) map[subjects.Target][]*program.Program {
-	shared := sets.New[schema.GroupVersionResource]()
+	shared := make(sets.Set[schema.GroupVersionResource], len(plans))
 	for _, current := range plans {
 		if slices.Contains(current.namespaces(), "") {
 			shared.Insert(current.object.Spec.Target.GroupVersionResource())
@@ -135,7 +135,7 @@ func (p *planner) assignSources(plans []plan) map[subjects.Target][]*program.Pro
 	}
 	p.noteForbidden(shared)
 
-	wanted := map[subjects.Target][]*program.Program{}
+	wanted := make(map[subjects.Target][]*program.Program, len(p.watches))
 	for i := range plans {
 		current := &plans[i]
 		if current.target.State != targets.Served {
@@ -167,7 +167,7 @@ func (p *planner) noteForbidden(shared sets.Set[schema.GroupVersionResource]) {
 }
 
 func (p *planner) tellLedger(plans []plan) {
-	scopes := []lifecycle.Scope{}
+	scopes := make([]lifecycle.Scope, 0, len(plans))
 	// While rulesets cannot be watched they may have changed, so results from the old ones must not complete any operation.
 	current := p.ruleSets.Health().Live
 	for _, each := range plans {

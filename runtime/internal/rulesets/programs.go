@@ -1,10 +1,12 @@
 package rulesets
 
 import (
+	"maps"
 	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/inflightops/inflightops/api/v1alpha1"
 	"github.com/inflightops/inflightops/runtime/program"
@@ -32,23 +34,24 @@ type compilation struct {
 }
 
 func newPrograms(retryAfter time.Duration) *programs {
-	return &programs{cache: program.NewCache(), retryAfter: retryAfter}
+	return &programs{cache: program.NewCache(), retryAfter: retryAfter, byUID: map[types.UID]compilation{}}
 }
 
 // plans returns a plan for each ruleset, with only its program filled in.
 func (p *programs) plans(objects []ruleSet) []plan {
 	plans := make([]plan, len(objects))
 	inUse := make([]*program.Program, len(objects))
-	next := make(map[types.UID]compilation, len(objects))
 	changed := len(objects) != len(p.byUID)
 	for i, each := range objects {
 		object := each.object
 		current := p.compile(object)
 		changed = changed || current.program != p.byUID[object.UID].program
-		next[object.UID], inUse[i] = current, current.program
+		p.byUID[object.UID], inUse[i] = current, current.program
 		plans[i] = plan{ruleSet: each, program: current.program, compiled: current.time}
 	}
-	if p.byUID = next; changed {
+	if changed {
+		current := sets.New(inUse...)
+		maps.DeleteFunc(p.byUID, func(_ types.UID, known compilation) bool { return !current.Has(known.program) })
 		p.cache.Retain(inUse...)
 	}
 	return plans

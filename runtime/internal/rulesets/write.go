@@ -49,11 +49,19 @@ func newStatusWriter(source *feed.Source, store *store, log logr.Logger) *status
 }
 
 func (w *statusWriter) writeAll(ctx context.Context, updates []update) error {
+	// Every beat reports on every ruleset, and mostly has nothing to write.
+	updates = slices.DeleteFunc(updates, w.isStored)
 	errs := make([]error, len(updates))
 	workqueue.ParallelizeUntil(ctx, statusWriters, len(updates), func(i int) {
 		errs[i] = w.write(ctx, updates[i].object, updates[i].status)
 	})
 	return errors.Join(errors.Join(errs...), ctx.Err())
+}
+
+// isStored reports whether write would make no request.
+func (w *statusWriter) isStored(wanted update) bool {
+	object := wanted.object
+	return !w.mayBeOverwritten(object) && !slices.Contains(object.Finalizers, v1alpha1.LegacyFinalizer) && equality.Semantic.DeepEqual(wanted.status, object.Status)
 }
 
 // write stores a status if it differs, then removes the reference operator's finalizer.
