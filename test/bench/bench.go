@@ -40,9 +40,11 @@ type bench struct {
 	api rest.Interface
 	// probes counts the updates sent so far.
 	probes int
+	// passTurn returns when each of the scenario's other sizes has had a turn.
+	passTurn func()
 }
 
-func newBench(t controlplane.T, o options, figures *sheet) *bench {
+func newBench(t controlplane.T, o options, figures *sheet, passTurn func()) *bench {
 	t.Logf("Preparing for %d %s", figures.size, figures.unit)
 	controlplane.Binary(t, "manager")
 	// Two things that the API server does every five minutes would fall on some runs and not on others. It checks its cache
@@ -52,7 +54,7 @@ func newBench(t controlplane.T, o options, figures *sheet) *bench {
 	c.ApplyOperator(t, controlplane.OperatorNamespace)
 	clientset, err := kubernetes.NewForConfig(c.Config)
 	controlplane.Must(t, err, "making a client")
-	return &bench{options: o, sheet: figures, Cluster: c, t: t, api: clientset.RESTClient()}
+	return &bench{options: o, sheet: figures, Cluster: c, t: t, api: clientset.RESTClient(), passTurn: passTurn}
 }
 
 func file(name string) string { return controlplane.Path("test", "bench", name) }
@@ -60,7 +62,8 @@ func file(name string) string { return controlplane.Path("test", "bench", name) 
 // runs yields once for each run.
 func (b *bench) runs(yield func() bool) {
 	for run := range b.repeat {
-		if b.t.Logf("Run %d of %d", run+1, b.repeat); !yield() {
+		b.passTurn()
+		if b.t.Logf("Run %d of %d at %d", run+1, b.repeat, b.size); !yield() {
 			return
 		}
 	}

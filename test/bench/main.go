@@ -77,16 +77,26 @@ func main() {
 	fmt.Printf("%d cores. Each figure is the median of %d runs, with the least and the greatest in brackets.\n", runtime.NumCPU(), o.repeat)
 	for _, each := range chosen {
 		var sheets []*sheet
-		for _, size := range each.sizes {
-			figures := &sheet{size: size, unit: each.unit}
-			if code := controlplane.Main(func(t controlplane.T) { each.run(newBench(t, o, figures)) }); code != 0 {
-				os.Exit(code)
-			}
+		if code := controlplane.Main(func(t controlplane.T) { sheets = each.measure(t, o) }); code != 0 {
+			os.Exit(code)
+		}
+		for _, figures := range sheets {
 			figures.write(os.Stdout)
-			sheets = append(sheets, figures)
 		}
 		writeGrowth(os.Stdout, sheets)
 	}
+}
+
+// measure returns a sheet for each size.
+func (s *scenario) measure(t controlplane.T, o options) (sheets []*sheet) {
+	var bodies []func(passTurn func())
+	for _, size := range s.sizes {
+		figures := &sheet{size: size, unit: s.unit}
+		sheets = append(sheets, figures)
+		bodies = append(bodies, func(passTurn func()) { s.run(newBench(t, o, figures, passTurn)) })
+	}
+	inTurns(bodies)
+	return sheets
 }
 
 func parse(flags *flag.FlagSet, args []string) ([]*scenario, options, error) {
@@ -95,7 +105,7 @@ func parse(flags *flag.FlagSet, args []string) ([]*scenario, options, error) {
 	all := scenarios()
 	for _, each := range all {
 		names = append(names, each.name)
-		flags.Var(&each.sizes, each.sizeFlag, "the number of "+each.unit+"; several, as in 5000,50000, are run in turn and compared")
+		flags.Var(&each.sizes, each.sizeFlag, "the number of "+each.unit+"; several, as in 5000,50000, take turns and are compared")
 	}
 	only := flags.String("only", strings.Join(names, ","), "the scenarios to run")
 	flags.IntVar(&o.repeat, "repeat", 3, "how often to measure each figure")
