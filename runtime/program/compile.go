@@ -181,7 +181,7 @@ func (b builder) expression(field, source string, results ...types.Kind) *expres
 	if result := code.AST().OutputType(); len(results) > 0 && !mayGive(result, results) {
 		return b.broken(field, fmt.Errorf("the expression gives %s, not %s", result, describe(results[0])))
 	}
-	added := &expression{field: field, code: code}
+	added := &expression{field: field, code: code, debts: debts{somewhere: &b.setAside}}
 	b.expressions = append(b.expressions, added)
 	return added
 }

@@ -28,13 +28,14 @@ const (
 type debts struct {
 	// incurred avoids taking the lock for an expression that has never overrun.
 	incurred atomic.Bool
+	// somewhere is the program's, and is set once any of its expressions is set aside.
+	somewhere *atomic.Bool
 
 	mutex sync.Mutex
 	// byNamespace has cluster-scoped subjects under the empty name.
 	byNamespace map[string]int
 	// spread is a debt to which only a namespace's first overrun adds.
-	spread    int
-	somewhere bool
+	spread int
 }
 
 // check returns an error if the expression is not to be evaluated in a namespace.
@@ -77,11 +78,7 @@ func (d *debts) note(namespace string, err error) {
 		d.spread += overrunPenalty
 	}
 	d.byNamespace[namespace] += overrunPenalty
-	d.somewhere = d.somewhere || d.byNamespace[namespace] >= namespaceLimit || d.spread >= spreadLimit
-}
-
-func (d *debts) setAsideSomewhere() bool {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	return d.somewhere
+	if d.byNamespace[namespace] >= namespaceLimit || d.spread >= spreadLimit {
+		d.somewhere.Store(true)
+	}
 }

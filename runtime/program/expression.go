@@ -53,10 +53,6 @@ func (e *expression) isEmptyList() bool {
 	return root.Kind() == ast.ListKind && root.AsList().Size() == 0
 }
 
-func (e *expression) setAside() bool {
-	return e.debts.setAsideSomewhere()
-}
-
 // mayGive reports whether an expression of the checked type can give one of the kinds.
 // A detail may also give an optional or null; a rule's expression may not.
 func mayGive(checked *types.Type, kinds []types.Kind) bool {

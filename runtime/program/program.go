@@ -6,6 +6,7 @@ package program
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,6 +33,7 @@ type Program struct {
 	// expressions lists all of the above that compiled.
 	expressions []*expression
 	problems    []Problem
+	setAside    atomic.Bool
 }
 
 // Problem is a fault in a ruleset that only an edit can fix.
@@ -104,5 +106,5 @@ func (p *Program) NeedsPods() bool {
 // SetAside reports whether some expression kept hitting the cost limit and is no longer evaluated,
 // in one namespace or in all. Compiling the ruleset again gives it another chance.
 func (p *Program) SetAside() bool {
-	return slices.ContainsFunc(p.expressions, (*expression).setAside)
+	return p.setAside.Load()
 }

@@ -26,7 +26,7 @@ type plannedLedger interface {
 type planner struct {
 	store    *store
 	ruleSets interface{ Health() feed.Health }
-	resolve  func([]schema.GroupVersionResource) map[schema.GroupVersionResource]targets.Resolution
+	resolve  func([]schema.GroupVersionResource) []targets.Resolution
 	ledger   plannedLedger
 	newWatch func(subjects.Target, []*program.Program) *subjects.Watch
 	// wake asks for another plan.
@@ -55,6 +55,17 @@ func (p *planner) cachedExpressions() int {
 	return p.programs.cache.Len()
 }
 
+// trustedFeeds returns the running watches that a status may rely on.
+func (p *planner) trustedFeeds() []*feed.Feed {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	feeds := []*feed.Feed{p.pods.feed}
+	for _, watch := range p.watches {
+		feeds = append(feeds, watch.Feed)
+	}
+	return slices.DeleteFunc(feeds, func(watch *feed.Feed) bool { return watch == nil || !stateOf(watch, p.requiredRound).trusted() })
+}
+
 // plan brings the watches and the ledger's scopes in line with what is known now. Watches that it
 // starts run until they are not wanted or it is stopped. It returns false until the rulesets have been listed.
 func (p *planner) plan() ([]plan, bool) {
@@ -75,19 +86,18 @@ func (p *planner) plan() ([]plan, bool) {
 			delete(p.watches, target)
 		}
 	}
-	sources := make(map[subjects.Target]source, len(wanted))
 	for target, programs := range wanted {
 		if p.watches[target] == nil {
 			p.watches[target] = &targetWatch{Watch: p.newWatch(target, programs)}
 		}
 		watch := p.watches[target]
-		sources[target] = source{target: target, watch: watch.Watch, watchState: stateOf(watch.Feed, p.requiredRound)}
+		watch.state = stateOf(watch.Feed, p.requiredRound)
 	}
 	pods := p.pods.keep(slices.ContainsFunc(plans, plan.needsPods), p.requiredRound)
 	for i := range plans {
 		current := &plans[i]
 		for j, assigned := range current.sources {
-			current.sources[j] = p.watches[assigned.target].sourceFor(current.program, sources[assigned.target])
+			current.sources[j] = p.watches[assigned.target].sourceFor(current.program, assigned.target)
 		}
 		if current.requiredRound = p.requiredRound; current.needsPods() {
 			current.pods = pods
@@ -117,9 +127,8 @@ func (p *planner) resolveTargets(plans []plan) {
 	for i := range plans {
 		wanted[i] = plans[i].object.Spec.Target.GroupVersionResource()
 	}
-	resolutions := p.resolve(wanted)
-	for i := range plans {
-		plans[i].target = resolutions[wanted[i]]
+	for i, resolution := range p.resolve(wanted) {
+		plans[i].target = resolution
 	}
 }
 

@@ -34,16 +34,15 @@ func (s *Supervisor) Settle(ctx context.Context) error {
 		return errOperationsBehind
 	}
 
-	plans, _ := s.planner.plan()
-	lagging := trustedWatches(plans).UnsortedList()
+	lagging := s.planner.trustedFeeds()
 	waiting, cancel := context.WithTimeout(ctx, lagPatience)
 	defer cancel()
 	wake.Await(waiting, func() bool {
-		lagging = slices.DeleteFunc(lagging, func(w trustedWatch) bool { return w.feed.CaughtUp(now) || !w.feed.Health().Live })
+		lagging = slices.DeleteFunc(lagging, func(watch *feed.Feed) bool { return watch.CaughtUp(now) || !watch.Health().Live })
 		return len(lagging) == 0
 	})
 	for _, behind := range lagging {
-		behind.feed.Distrust()
+		behind.Distrust()
 	}
 	return s.flushAndReport(ctx)
 }

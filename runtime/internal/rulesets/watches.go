@@ -24,6 +24,8 @@ const (
 // targetWatch is the watch on one target, and the programs that are waiting for the next.
 type targetWatch struct {
 	*subjects.Watch
+	// state is read once for each plan, so that all the watch's rulesets see the same.
+	state   watchState
 	waiting sets.Set[*program.Program]
 	// firstArrival is when the wait began, and due is when it ends.
 	firstArrival, due time.Time
@@ -58,7 +60,8 @@ func (w *targetWatch) serve(wanted []*program.Program, wake func()) bool {
 }
 
 // sourceFor returns the watch as a source for one program. To a program that is waiting, it is still syncing.
-func (w *targetWatch) sourceFor(rules *program.Program, running source) source {
+func (w *targetWatch) sourceFor(rules *program.Program, target subjects.Target) source {
+	running := source{target: target, watch: w.Watch, watchState: w.state}
 	if w.waiting.Has(rules) {
 		running.watchState = watchState{feed: w.Feed, health: feed.Health{Since: w.firstArrival}}
 	}

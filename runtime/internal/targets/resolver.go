@@ -80,6 +80,7 @@ type Resolver struct {
 	backoff   wait.Backoff
 
 	mutex       sync.Mutex
+	wanted      []schema.GroupVersionResource
 	resolutions map[schema.GroupVersionResource]Resolution
 	round       int64
 }
@@ -89,18 +90,24 @@ func NewResolver(options Options, onChange func()) *Resolver {
 	return &Resolver{onChange: onChange, due: wake.New(), server: server{Options: options}}
 }
 
-// Resolve returns what is known of the targets, and makes them the ones that Run looks up. It makes no request.
-func (r *Resolver) Resolve(wanted []schema.GroupVersionResource) map[schema.GroupVersionResource]Resolution {
+// Resolve returns what is known of each target in turn, and makes them the ones that Run looks up. It makes no request.
+func (r *Resolver) Resolve(wanted []schema.GroupVersionResource) []Resolution {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	known := make(map[schema.GroupVersionResource]Resolution, len(wanted))
-	for _, target := range wanted {
-		if known[target] = r.resolutions[target]; known[target].State == Pending {
+	if !slices.Equal(wanted, r.wanted) {
+		kept := make(map[schema.GroupVersionResource]Resolution, len(wanted))
+		for _, target := range wanted {
+			kept[target] = r.resolutions[target]
+		}
+		r.wanted, r.resolutions = slices.Clone(wanted), kept
+	}
+	known := make([]Resolution, len(wanted))
+	for i, target := range wanted {
+		if known[i] = r.resolutions[target]; known[i].State == Pending {
 			r.due.Raise()
 		}
 	}
-	r.resolutions = known
-	return maps.Clone(known)
+	return known
 }
 
 // BeginRound has every absence confirmed again.

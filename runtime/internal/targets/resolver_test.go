@@ -3,6 +3,7 @@ package targets_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -49,7 +50,8 @@ func (w *world) failDiscovery(err error) {
 }
 
 func (w *world) of(target schema.GroupVersionResource) targets.Resolution {
-	return w.Resolve([]schema.GroupVersionResource{widgets, things})[target]
+	wanted := []schema.GroupVersionResource{widgets, things}
+	return w.Resolve(wanted)[slices.Index(wanted, target)]
 }
 
 func run(t *testing.T, prepare, body func(*world)) {
