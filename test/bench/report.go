@@ -98,13 +98,18 @@ func (s *sheet) write(w io.Writer) {
 	}
 }
 
-// writeGrowth compares each later size with the first. No cost may grow faster than the size.
+// writeGrowth compares each size with every later one. No cost may grow faster than the size.
 func writeGrowth(w io.Writer, sheets []*sheet) {
-	first := sheets[0]
-	for _, later := range sheets[1:] {
-		limit := float64(later.size) / float64(first.size)
-		fmt.Fprintf(w, "\n| From %d to %d %s | Growth | At most | Result |\n|---|---|---|---|\n", first.size, later.size, first.unit)
-		for i, before := range first.rows {
+	for i, first := range sheets {
+		first.writeGrowthTo(w, sheets[i+1:])
+	}
+}
+
+func (s *sheet) writeGrowthTo(w io.Writer, sheets []*sheet) {
+	for _, later := range sheets {
+		limit := float64(later.size) / float64(s.size)
+		fmt.Fprintf(w, "\n| From %d to %d %s | Growth | At most | Result |\n|---|---|---|---|\n", s.size, later.size, s.unit)
+		for i, before := range s.rows {
 			if after := later.rows[i].ours; before.grows {
 				least, greatest := slices.Min(after)/slices.Max(before.ours), slices.Max(after)/slices.Min(before.ours)
 				growth := samples{least, after.median() / before.ours.median(), greatest}

@@ -38,6 +38,12 @@ func TestGrowthIsHeldToThatOfTheSizeAndShowsItsSpread(t *testing.T) {
 		"| flat | 1 x (0.833 to 1.2) | 5 x | met |", "| linear | 5 x (4.17 to 6) | 5 x | undecided |", "| square | 25 x (20.8 to 30) | 5 x | missed |"))
 }
 
+func TestEveryPairOfSizesIsCompared(t *testing.T) {
+	var report strings.Builder
+	writeGrowth(&report, []*sheet{{size: 5}, {size: 10}, {size: 50}})
+	NewWithT(t).Expect(report.String()).To(MatchRegexp("(?s)From 5 to 10 .*From 5 to 50 .*From 10 to 50 "))
+}
+
 func TestGrowthIsDecidedByEnoughRunsAndNotByOneOutlier(t *testing.T) {
 	g, before := NewWithT(t), samples{10, 10.1, 10.2, 10.3, 10.4, 10.5, 10.6}
 	g.Expect(growthResult(before[:2], samples{20, 21}, 10)).To(Equal("undecided"))
