@@ -49,6 +49,7 @@ var base = sync.OnceValue(func() *cel.Env {
 		library.SemverLib(library.SemverVersion(1)),
 		cel.Macros(hasMacro(), conditionMacro()),
 		conditionFunction(),
+		lenientTimestamps(),
 	))
 })
 

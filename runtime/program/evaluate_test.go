@@ -67,6 +67,11 @@ func TestVerdicts(t *testing.T) {
 
 		{"integers stay integers", "type(object.count) == int && object.count == 9007199254740993", "count: 9007199254740993", program.Match},
 		{"timestamps stay strings", "object.at == '2026-01-01T00:00:00Z'", "at: '2026-01-01T00:00:00Z'", program.Match},
+		{"a time may have a comma", "[timestamp(object.at), timestamp(string(object.at))].all(t, t == timestamp('2026-01-01T00:00:00.5Z'))",
+			"at: '2026-01-01T01:00:00,500000000+01:00'", program.Match},
+		{"so may a literal time", "timestamp('2026-01-01T00:00:00,5Z') > timestamp(object.at)", "at: '2026-01-01T00:00:00Z'", program.Match},
+		{"a time may be in seconds", "timestamp(object.at) == timestamp('1970-01-01T00:01:00Z')", "at: 60", program.Match},
+		{"other text is no time", "timestamp(object.at) > timestamp(0)", "at: yesterday", program.Unknown},
 		{"numbers of different types compare", "object.count < 1.5", "count: 1", program.Match},
 		{"literals may mix types", "{'kind': 'X', 'count': object.count}.count == 1", "count: 1", program.Match},
 		{"Kubernetes' libraries are there", "quantity(object.size).isGreaterThan(quantity('1Gi')) && [1, 2].sum() == 3", "size: 2Gi", program.Match},
