@@ -41,14 +41,14 @@ type local struct {
 func (w *walker) formula(expr ast.Expr) string {
 	mentioned := sets.New[string]()
 	ast.PreOrderVisit(expr, ast.NewExprVisitor(func(part ast.Expr) { mentioned.Insert(part.AsIdent()) }))
-	formula := debug.ToDebugString(expr)
+	parts := []string{debug.ToDebugString(expr)}
 	for _, declared := range slices.Backward(w.locals) {
 		if mentioned.Has(declared.name) {
 			mentioned.Delete(declared.name)
-			formula += fmt.Sprintf(" %x", declared.origin)
+			parts = append(parts, fmt.Sprintf("%x", declared.origin))
 		}
 	}
-	return "(" + formula + ")"
+	return "(" + strings.Join(parts, " ") + ")"
 }
 
 // declare adds a local that takes its values from source.
