@@ -50,7 +50,9 @@ func newStatusWriter(source *feed.Source, store *store, log logr.Logger) *status
 
 func (w *statusWriter) writeAll(ctx context.Context, updates []update) error {
 	// Every beat reports on every ruleset, and mostly has nothing to write.
-	updates = slices.DeleteFunc(updates, w.isStored)
+	updates = slices.DeleteFunc(updates, func(wanted update) bool {
+		return w.isStored(wanted.object, wanted.status) && !slices.Contains(wanted.object.Finalizers, v1alpha1.LegacyFinalizer)
+	})
 	errs := make([]error, len(updates))
 	workqueue.ParallelizeUntil(ctx, statusWriters, len(updates), func(i int) {
 		errs[i] = w.write(ctx, updates[i].object, updates[i].status)
@@ -58,22 +60,21 @@ func (w *statusWriter) writeAll(ctx context.Context, updates []update) error {
 	return errors.Join(errors.Join(errs...), ctx.Err())
 }
 
-// isStored reports whether write would make no request.
-func (w *statusWriter) isStored(wanted update) bool {
-	object := wanted.object
-	return !w.mayBeOverwritten(object) && !slices.Contains(object.Finalizers, v1alpha1.LegacyFinalizer) && equality.Semantic.DeepEqual(wanted.status, object.Status)
+// isStored reports whether the ruleset has this status, and no earlier write can still replace it.
+func (w *statusWriter) isStored(object *v1alpha1.OperationRuleSet, status v1alpha1.OperationRuleSetStatus) bool {
+	return !w.mayBeOverwritten(object) && equality.Semantic.DeepEqual(status, object.Status)
 }
 
 // write stores a status if it differs, then removes the reference operator's finalizer.
 // In that order, because the API server validates that operator's status on any write.
 func (w *statusWriter) write(ctx context.Context, object *v1alpha1.OperationRuleSet, status v1alpha1.OperationRuleSetStatus) error {
-	if w.mayBeOverwritten(object) && equality.Semantic.DeepEqual(status, object.Status) {
-		// A healthier status that is applied late could hide a problem.
-		// Any other write makes its resource version stale, which prevents that.
-		status.Conditions = slices.Clone(status.Conditions)
-		status.Conditions[0].LastTransitionTime.Time = status.Conditions[0].LastTransitionTime.Add(time.Second)
-	}
-	if !equality.Semantic.DeepEqual(status, object.Status) {
+	if !w.isStored(object, status) {
+		if equality.Semantic.DeepEqual(status, object.Status) {
+			// A healthier status that is applied late could hide a problem.
+			// Any other write makes its resource version stale, which prevents that.
+			status.Conditions = slices.Clone(status.Conditions)
+			status.Conditions[0].LastTransitionTime.Time = status.Conditions[0].LastTransitionTime.Add(time.Second)
+		}
 		err := w.patch(ctx, object, "status",
 			patchStep{Op: "replace", Path: "/metadata/resourceVersion", Value: object.ResourceVersion}, patchStep{Op: "add", Path: "/status", Value: status})
 		if w.noteAnswer(object, err); err != nil {
